@@ -1,0 +1,1 @@
+"""From batches of candidates to their fits. All compiled code is here."""

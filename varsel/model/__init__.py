@@ -1,0 +1,1 @@
+"""Plain data: settings, formulas, rules and the result."""

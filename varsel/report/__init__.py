@@ -1,0 +1,1 @@
+"""Views of a result: terminal, HTML, plots and frames. Nothing here computes a statistic."""

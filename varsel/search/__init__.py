@@ -1,0 +1,1 @@
+"""The space of allowed models, and the ways to search it."""
