@@ -1,0 +1,56 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from varsel.data.reading.cells import to_cell
+from varsel.data.reading.header import HEAD_ROWS, find_header
+from varsel.data.reading.layout import lay_out, sample_cells, to_columns
+from varsel.data.reading.limits import check_size
+from varsel.data.reading.numbers import find_decimal_mark
+from varsel.data.table import Table, label_key, listed
+from varsel.model.errors import InputError
+
+
+def read_workbook(data: bytes, source: str, sheet_name: str | None, decimal: str | None) -> Table:
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheet = _only_table(workbook, source) if sheet_name is None else _named(workbook, sheet_name, source)
+    except CalamineError as error:
+        raise InputError(
+            f"Cannot open {source} as a workbook ({error}). If it has a password or is a zip archive, "
+            "save a plain copy."
+        ) from error
+    check_size(source, sheet.height, sheet.width)
+    cells = sheet.to_python(skip_empty_area=False) if sheet.height else []
+    rows = [[to_cell(value) for value in row] for row in cells]
+    header = find_header(rows[:HEAD_ROWS], source)
+    body = rows[header + 1 :]
+    table = lay_out(source, rows, header, to_columns(body), find_decimal_mark(decimal, sample_cells(body)))
+    if sheet_name is None and len(workbook.sheet_names) > 1:
+        table.notices.insert(0, f"Read the sheet '{sheet.name}' of {source}; --sheet chooses another.")
+    return table
+
+
+def _named(workbook: CalamineWorkbook, name: str, source: str) -> CalamineSheet:
+    for known in workbook.sheet_names:
+        if label_key(known) == label_key(name):
+            return workbook.get_sheet_by_name(known)
+    raise InputError(f"There is no sheet '{name}' in {source}. --sheet takes {listed(workbook.sheet_names)}.")
+
+
+def _only_table(workbook: CalamineWorkbook, source: str) -> CalamineSheet:
+    sheets = [
+        workbook.get_sheet_by_name(sheet.name)
+        for sheet in workbook.sheets_metadata
+        if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+    ]
+    used = [sheet for sheet in sheets if sheet.height]
+    tables = [sheet for sheet in used if sheet.height > 1 and sheet.width > 1] or used
+    if not tables:
+        raise InputError(f"There is no table in {source}.")
+    if len(tables) > 1:
+        names = listed([sheet.name for sheet in tables])
+        raise InputError(f"Several sheets of {source} hold a table: {names}. Choose one with --sheet.")
+    return tables[0]
