@@ -27,8 +27,8 @@ def join_tables(clinical: Table, other: Table, on: str) -> tuple[Table, list[str
     kept = np.flatnonzero(partners >= 0)
     if not len(kept):
         raise InputError(
-            f"No value of '{clinical_key}' in {clinical.source} matches one of '{other_key}' in {other.source}. "
-            "Check that --on names the same identifier in both."
+            f"No value of '{clinical_key}' in {clinical.source} matches one of '{other_key}' in "
+            f"{other.source}. Check that --on names the same identifier in both."
         )
     columns = {name: column.take(kept) for name, column in clinical.raw_columns.items()}
     columns |= {name: other.raw_columns[name].take(partners[kept]) for name in added}
@@ -84,8 +84,8 @@ def _index(other: Table, name: str, keys: list[str]) -> dict[str, int]:
     for row, key in enumerate(keys):
         if key and index.setdefault(key, row) != row:
             raise InputError(
-                f"In {other.source}, {other.locate(index[key])} and {other.locate(row)} have the same '{name}'. "
-                "The table given to --join needs one row for each patient."
+                f"In {other.source}, {other.locate(index[key])} and {other.locate(row)} have the same "
+                f"'{name}'. The table given to --join needs one row for each patient."
             )
     return index
 

@@ -26,5 +26,9 @@ def to_csv(frame: "pd.DataFrame") -> str:
 def _as_text(value: object) -> object:
     if not isinstance(value, str) or _NUMBER.fullmatch(value):
         return value
-    visible = _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), value)
-    return _FORMULA_START.sub(r"\1'", visible)
+    return _FORMULA_START.sub(r"\1'", visible(value))
+
+
+def visible(text: str) -> str:
+    """The text with each control character written out, as in \\x1b, so that a terminal does not obey it."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

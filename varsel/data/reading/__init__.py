@@ -1,17 +1,15 @@
 """Files and frames -> a `Table`. Each format's library is imported only when that format is met."""
 
-import gzip
 import os
 import re
-import sys
-import zlib
 from pathlib import Path
 
+from varsel.data.reading.contents import Contents, read_contents
 from varsel.data.reading.delimited import read_delimited
 from varsel.data.table import Table
-from varsel.model.errors import InputError, suggest
+from varsel.model.errors import InputError
 
-__all__ = ["read_bytes", "read_file", "read_table"]
+__all__ = ["read_file", "read_table"]
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SPSS = (b"$FL2", b"$FL3")
@@ -26,7 +24,7 @@ def read_table(source: object, *, sheet: str | None = None, decimal: str | None 
         raise InputError(f"--decimal takes '.' or ',', not '{decimal}'.")
     if isinstance(source, str | os.PathLike):
         name = "standard input" if source == "-" else Path(source).name or str(source)
-        return read_file(read_bytes(source, name), name, sheet=sheet, decimal=decimal)
+        return read_file(read_contents(source, name), name, sheet=sheet, decimal=decimal)
     if not any(kind.__name__ == "DataFrame" for kind in type(source).__mro__):
         raise InputError(f"A table is a path or a pandas or polars DataFrame, not a {type(source).__name__}.")
     from varsel.data.reading.frames import read_frame
@@ -34,35 +32,19 @@ def read_table(source: object, *, sheet: str | None = None, decimal: str | None 
     return read_frame(source, "the frame", decimal)
 
 
-def read_bytes(path: str | os.PathLike[str], name: str) -> bytes:
-    """The contents of a file or of standard input, unzipped. Messages call it `name`."""
-    try:
-        data = sys.stdin.buffer.read() if path == "-" else Path(path).expanduser().read_bytes()
-        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"Cannot unzip {name}: it is damaged or incomplete.") from error
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}.{_similar_file(Path(path), name)}") from None
-
-
-def read_file(data: bytes, name: str, *, sheet: str | None = None, decimal: str | None = None) -> Table:
-    """The first bytes tell the format, since standard input has no extension and files may have a wrong one."""
-    if data.startswith(_WORKBOOK):
+def read_file(data: Contents, name: str, *, sheet: str | None = None, decimal: str | None = None) -> Table:
+    """The first bytes tell the format: standard input has no extension, and files may have a wrong one."""
+    start = data[:1000]
+    if start.startswith(_WORKBOOK):
         from varsel.data.reading.workbook import read_workbook
 
-        return read_workbook(data, name, sheet, decimal)
-    if data.startswith(b"PAR1") and b"\0" in data:
+        return read_workbook(data[:], name, sheet, decimal)
+    if start.startswith(b"PAR1") and b"\0" in start:
         from varsel.data.reading.frames import read_parquet
 
-        return read_parquet(data, name, decimal)
-    if data.startswith(_SPSS) or _STATA.match(data):
+        return read_parquet(data[:], name, decimal)
+    if start.startswith(_SPSS) or _STATA.match(start):
         from varsel.data.reading.labelled import read_labelled
 
-        return read_labelled(data, name, "SPSS" if data.startswith(_SPSS) else "Stata", decimal)
+        return read_labelled(data[:], name, "SPSS" if start.startswith(_SPSS) else "Stata", decimal)
     return read_delimited(data, name, decimal)
-
-
-def _similar_file(path: Path, name: str) -> str:
-    if name != path.name:
-        return ""
-    return suggest(name, (other.name for other in path.parent.glob("*") if other.name != name))

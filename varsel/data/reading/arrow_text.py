@@ -1,5 +1,7 @@
-"""Large delimited files, parsed by Arrow and kept as text so that no type is guessed."""
+"""Large delimited files, parsed by Arrow without letting it guess a type."""
 
+import re
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from varsel.data.reading.cells import Cells
+from varsel.data.reading.cells import Cells, NumberCells
+from varsel.data.reading.contents import Contents, count
 from varsel.data.reading.spelling import MISSING, Cell, is_missing
 from varsel.model.arrays import Flags, Floats, Ints
 
-_NULLS = sorted({" ", "NaN"} | MISSING | {spelling.upper() for spelling in MISSING})
+_NULLS = {" ", "NaN"} | MISSING | {spelling.upper() for spelling in MISSING}
 _BLOCK_BYTES_PER_COLUMN = 16_384
 
 
@@ -52,24 +55,56 @@ def _to_floats(text: pa.ChunkedArray) -> Floats | None:
         return None
 
 
-def read_regular_rows(data: bytes, start: int, delimiter: str, width: int) -> list[Cells] | None:
+def read_regular_rows(
+    data: Contents, start: int, delimiter: str, mark: str | None, sample: Sequence[Sequence[str]], width: int
+) -> list[Cells] | None:
     """The columns from byte `start` on, or None if the rows need the closer look of the ordinary reader."""
     is_quoted = data.find(b'"', start) >= 0
-    if is_quoted and (data.count(b'"', start) % 2 or f'{delimiter} "'.encode() in data):
+    if is_quoted and (count(data, '"') % 2 or data.find(f'{delimiter} "'.encode()) >= 0):
         return None
-    names = [str(column) for column in range(width)]
+    body = pa.py_buffer(data)[start:]
+    options = csv.ParseOptions(delimiter=delimiter, newlines_in_values=is_quoted, ignore_empty_lines=False)
+    fractional = _fractional_columns(sample, mark) if mark else set()
+    columns = _parse(body, options, width, fractional, mark)
+    # A stray word among numbers fails the whole parse. As text, it fails only if its column is used.
+    return _parse(body, options, width) if columns is None and fractional else columns
+
+
+def _fractional_columns(sample: Sequence[Sequence[str]], mark: str) -> set[int]:
+    """Columns that are safe to parse as numbers at once. Whole numbers may be identifiers, so stay text."""
+    is_fraction = re.compile(rf"-?[0-9]*[{mark}][0-9]+").fullmatch
+    is_plain = re.compile(rf"[-0-9eE{mark}]*").fullmatch
+    columns = enumerate(zip(*filter(None, sample), strict=False))
+    return {
+        index
+        for index, cells in columns
+        if any(map(is_fraction, cells)) and is_plain("".join(cell for cell in cells if cell not in _NULLS))
+    }
+
+
+def _parse(
+    body: pa.Buffer,
+    options: csv.ParseOptions,
+    width: int,
+    numeric: Container[int] = (),
+    mark: str | None = None,
+) -> list[Cells] | None:
+    types = {str(index): pa.float64() if index in numeric else pa.string() for index in range(width)}
+    blocks = csv.ReadOptions(
+        column_names=list(types), block_size=max(1 << 20, width * _BLOCK_BYTES_PER_COLUMN)
+    )
+    conversion = csv.ConvertOptions(
+        column_types=types,
+        decimal_point=mark or ".",
+        null_values=sorted(_NULLS),
+        strings_can_be_null=True,
+        check_utf8=False,
+    )
     try:
-        table = csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data)[start:]),
-            csv.ReadOptions(column_names=names, block_size=max(1 << 20, width * _BLOCK_BYTES_PER_COLUMN)),
-            csv.ParseOptions(delimiter=delimiter, newlines_in_values=is_quoted, ignore_empty_lines=False),
-            csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=_NULLS,
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )
+        columns = csv.read_csv(pa.BufferReader(body), blocks, options, conversion).columns
     except pa.ArrowInvalid:
         return None
-    return [ArrowCells(column) for column in table.columns]
+    return [
+        NumberCells(column.to_numpy()) if index in numeric else ArrowCells(column)
+        for index, column in enumerate(columns)
+    ]

@@ -17,7 +17,7 @@ _PLAIN_CHARACTERS = re.compile(r"[0-9.eE+\- ]*")
 
 class Cells(Protocol):
     def plain_numbers(self, mark: str | None) -> Floats | None:
-        """The values, if every cell is plainly a number or missing. This is the quick way to type a column."""
+        """The quick way to type a column: its values, if each is plainly a number or missing."""
 
     def distinct(self) -> tuple[Ints, list[Cell]]:
         """Each row's index into the list of distinct cells, and that list."""

@@ -1,12 +1,12 @@
 """CSV and its relatives."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from varsel.data.reading.cells import Cells
+from varsel.data.reading.contents import Contents, count, lines, to_utf8
 from varsel.data.reading.header import HEAD_ROWS, Row, filled_columns, find_header
 from varsel.data.reading.layout import lay_out, sample_cells, to_columns
 from varsel.data.reading.limits import check_size
@@ -21,57 +21,42 @@ LARGE_FILE_BYTES = 1_000_000
 _SNIFFED_CHARACTERS = 8000
 
 
-def decode(data: bytes, source: str) -> str:
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=float("inf")).best()
-    if match is None or "\0" in (text := str(match)):
-        raise InputError(f"Cannot read {source} as text. Save it as CSV in UTF-8, or as a workbook.")
-    return text
-
-
-def read_delimited(data: bytes, source: str, decimal: str | None) -> Table:
-    data = decode(data, source).encode().rstrip(b"\r\n\x1a")
+def read_delimited(data: Contents, source: str, decimal: str | None) -> Table:
+    data = to_utf8(data, source)
     delimiter = _find_delimiter(data)
     records = _records(data, delimiter, source)
     head = list(islice(records, HEAD_ROWS))
     header = find_header(head, source)
     names = head[header]
-    if b'"' not in data:
-        check_size(source, data.count(b"\n") - header, len(names))
-    check_size(source, 1, len(names))
+    check_size(source, count(data, "\n") - header - 1, len(names))
     _refuse_ragged(head, header, source)
-    body = _read_large(data, delimiter, head, header) if len(data) >= LARGE_FILE_BYTES else None
+    # Semicolons come from countries where 1.234 may well mean 1234.
+    mark = find_decimal_mark(decimal, sample_cells(head[header + 1 :]), None if delimiter == ";" else ".")
+    body = _read_large(data, delimiter, mark.mark, head, header) if len(data) >= LARGE_FILE_BYTES else None
     if body is None:
         rows = [*head, *records]
         _refuse_ragged(rows, header, source)
         body = to_columns(rows[header + 1 :])
-    # Semicolons come from countries where 1.234 may well mean 1234.
-    mark = find_decimal_mark(decimal, sample_cells(head[header + 1 :]), None if delimiter == ";" else ".")
     return lay_out(source, head, header, body, mark)
 
 
-def _lines(data: bytes) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
-
-
-def _find_delimiter(data: bytes) -> str:
+def _find_delimiter(data: Contents) -> str:
     from clevercsv import Detector
 
     sample = ""
-    for line in islice(_lines(data), HEAD_ROWS):
+    for line in islice(lines(data), HEAD_ROWS):
         if len(sample) < _SNIFFED_CHARACTERS and re.search("[,;\t|]", line):
             sample += line.rstrip("\r\n")[:_SNIFFED_CHARACTERS] + "\n"
     dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"]) if sample else None
     return (dialect and dialect.delimiter) or ","
 
 
-def _records(data: bytes, delimiter: str, source: str) -> Iterator[list[str]]:
+def _records(data: Contents, delimiter: str, source: str) -> Iterator[list[str]]:
     # An unclosed quote swallows the rows after it, and then this one too.
-    lines = (line for part in (_lines(data), ["\0"]) for line in part)
+    text = chain(lines(data), ["\0"])
     number = 0
     try:
-        for record in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
+        for record in csv.reader(text, delimiter=delimiter, skipinitialspace=True):
             if record == ["\0"]:
                 return
             if record and record[-1].endswith("\0"):
@@ -83,14 +68,15 @@ def _records(data: bytes, delimiter: str, source: str) -> Iterator[list[str]]:
     raise InputError(f'Row {number + 1} of {source} opens a quotation mark (") that is never closed.')
 
 
-def _read_large(data: bytes, delimiter: str, head: list[list[str]], header: int) -> list[Cells] | None:
+def _read_large(
+    data: Contents, delimiter: str, mark: str | None, head: list[list[str]], header: int
+) -> list[Cells] | None:
     from varsel.data.reading.arrow_text import read_regular_rows
 
-    reader = csv.reader(lines := _lines(data), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(lines(data), delimiter=delimiter, skipinitialspace=True)
     list(islice(reader, header + 1))
-    lines.seek(0)
-    start = sum(len(line.encode()) for line in islice(lines, reader.line_num))
-    return read_regular_rows(data, start, delimiter, len(head[header]))
+    start = sum(len(line.encode()) for line in islice(lines(data), reader.line_num))
+    return read_regular_rows(data, start, delimiter, mark, head[header + 1 : header + 9], len(head[header]))
 
 
 def _refuse_ragged(rows: Sequence[Row], header: int, source: str) -> None:

@@ -62,7 +62,7 @@ def _to_cells(column: "pd.Series[Any]") -> Cells:
     if kind in "iu" and not column.hasnans:
         return NumberCells(column.to_numpy(np.uint64 if kind == "u" else np.int64, copy=True))
     if kind == "f":
-        numbers = column.to_numpy(getattr(column.dtype, "numpy_dtype", column.dtype), na_value=np.nan)
+        numbers = column.to_numpy(na_value=np.nan)
         # Single precision goes through its shortest text, as in a CSV, so that 0.1 stays 0.1.
         return NumberCells((numbers if numbers.itemsize >= 8 else numbers.astype(str)).astype(np.float64))
     values = (column.astype(str) if kind == "m" else column).tolist()

@@ -16,7 +16,9 @@ from varsel.data.table import RawColumn, Table, listed_rows
 from varsel.model.arrays import Ints
 from varsel.model.errors import InputError
 
-_SUMMARY = re.compile(r"((grand )?totals?|sum|summe|gesamt|mean|average|median|sd|count)\b.{0,12}", re.I)
+_SUMMARY = re.compile(
+    r"((grand )?totals?|sum|summe|gesamt|mean|average|median|sd|count)( [a-z]+| ?\(.*\))?:?", re.I
+)
 _MOST_FOOTER_ROWS = 20
 _SAMPLED_CELLS = 4000
 
@@ -44,7 +46,7 @@ def lay_out(source: str, head: Sequence[Row], header: int, body: list[Cells], de
         body = [cells.take(rows) for cells in body]
     row_numbers = rows + first_row
     columns = [UntypedColumn(cells, source, row_numbers, decimal) for cells in body]
-    skipped = {
+    skipped: dict[str, list[int] | Ints] = {
         "above the column names": [index + 1 for index in range(header) if filled_columns(head[index])],
         "with no values": np.setdiff1d(np.arange(end), rows, assume_unique=True) + first_row,
         "with notes or totals under the table": np.flatnonzero(filled[end:]) + end + first_row,
@@ -103,25 +105,27 @@ def _is_footer(body: list[Cells], rows: Ints, values: int, is_apart: bool) -> bo
     if is_number(first):
         return False
     text = to_text(first)
-    if not (_SUMMARY.fullmatch(text) or (values == 1 and (is_apart or is_note(text)))):
+    if not (_SUMMARY.fullmatch(text) or (values == 1 and (is_apart or _is_note(text)))):
         return False
     # A level that merely reads like a label, such as a "total" resection, has other rows or fellow levels.
     above = [cell for cell in cells.take(rows[:-1]).distinct()[1] if not is_missing(cell)]
     if text.casefold() in {to_text(cell).casefold() for cell in above}:
         return False
-    return values == 1 or 2 * len(above) > len(rows) or all(map(is_number, above)) or _is_total(body, rows)
+    are_identifiers = len(above) >= 10 and 2 * len(above) > len(rows)
+    return values == 1 or are_identifiers or all(map(is_number, above)) or _is_total(body, rows)
 
 
 def _is_total(body: list[Cells], rows: Ints) -> bool:
     """Whether the last of `rows` holds the sum or the mean of some column that varies."""
     for cells in body:
         numbers = cells.take(rows).plain_numbers(".")
-        if numbers is not None and len(above := numbers[:-1][np.isfinite(numbers[:-1])]):
-            if numbers[-1] not in above and np.isclose(numbers[-1], [above.sum(), above.mean()]).any():
-                return True
+        if numbers is None or not len(above := numbers[:-1][np.isfinite(numbers[:-1])]):
+            continue
+        if numbers[-1] not in above and np.isclose(numbers[-1], [above.sum(), above.mean()]).any():
+            return True
     return False
 
 
-def is_note(text: str) -> bool:
+def _is_note(text: str) -> bool:
     """Whether a lone cell reads as a remark, and not as the identifier of a patient without data."""
     return text.startswith(("#", "*", "(")) or ": " in text or text.count(" ") >= 3

@@ -15,7 +15,7 @@ MISSING = frozenset(
     | {"#n/a", "#na", "#null!", "#nv", "#n/d", "#n/b"}  # spreadsheets translate #N/A
 )
 
-_TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009’", "--   '")
+_TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．－", "--   '0123456789.-")
 
 
 def _number_pattern(mark: str, other: str) -> re.Pattern[str]:
