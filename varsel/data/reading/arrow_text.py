@@ -62,12 +62,20 @@ def read_regular_rows(
     is_quoted = data.find(b'"', start) >= 0
     if is_quoted and (count(data, '"') % 2 or data.find(f'{delimiter} "'.encode()) >= 0):
         return None
-    body = pa.py_buffer(data)[start:]
+    body = pa.py_buffer(_with_padded_notes(data, delimiter.encode(), width))[start:]
     options = csv.ParseOptions(delimiter=delimiter, newlines_in_values=is_quoted, ignore_empty_lines=False)
     fractional = _fractional_columns(sample, mark) if mark else set()
     columns = _parse(body, options, width, fractional, mark)
     # A stray word among numbers fails the whole parse. As text, it fails only if its column is used.
     return _parse(body, options, width) if columns is None and fractional else columns
+
+
+def _with_padded_notes(data: Contents, delimiter: bytes, width: int) -> Contents:
+    """Arrow takes only full rows, so fill out any notes typed under the table."""
+    end = data.find(b"\n", data.rfind(delimiter)) + 1
+    if not end or not (notes := data[end:]).strip() or b'"' in notes:
+        return data
+    return data[:end] + b"".join(note + delimiter * (width - 1) + b"\n" for note in notes.splitlines())
 
 
 def _fractional_columns(sample: Sequence[Sequence[str]], mark: str) -> set[int]:
