@@ -3,10 +3,11 @@
 import re
 from typing import TYPE_CHECKING
 
+from varsel.report.text import visible
+
 if TYPE_CHECKING:
     import pandas as pd
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 # A spreadsheet that splits on semicolons starts a new cell after each one.
 _FORMULA_START = re.compile(r"(^|;)(?=[\s\"]*[=+\-@])")
@@ -27,8 +28,3 @@ def _as_text(value: object) -> object:
     if not isinstance(value, str) or _NUMBER.fullmatch(value):
         return value
     return _FORMULA_START.sub(r"\1'", visible(value))
-
-
-def visible(text: str) -> str:
-    """The text with each control character written out, as in \\x1b, so that a terminal does not obey it."""
-    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

@@ -1,0 +1,70 @@
+"""The built-in evolutionary methods."""
+
+from varsel import Pipeline
+from varsel_builtins.orders import by_held_out_loss, by_leave_one_out
+
+PIPELINES = {
+    "auto": Pipeline(
+        description="Enumerates where it can, and elsewhere evolves with restarts and local search.",
+        fitness={"auc": 1, "pvalue": 1},
+        max_correlation=0.8,
+        mutation_rate=0.2,
+        generations=5,
+        enumerate=True,
+        unique=True,
+        local_search=True,
+        restarts=40,
+        choose=by_held_out_loss,
+        shrink=True,
+    ),
+    "gayou": Pipeline(
+        description="The genetic algorithm of Gayou et al. (2008), as published.",
+        fitness={"auc-grid": 1, "pvalue": 1},
+        patience=50,
+        choose=by_leave_one_out,
+    ),
+    "vinterbo": Pipeline(
+        description="Bit masks scored by held-out AUC and size, after Vinterbo and Ohno-Machado (1999).",
+        encoding="mask",
+        fitness={"holdout-auc": 1, "size": 0.1},
+        patience=20,
+    ),
+    "genetic": Pipeline(
+        description="One quick run of bit masks under AIC, finished by local search.",
+        encoding="mask",
+        selector="tournament",
+        fitness={"aic": 1},
+        population=50,
+        generations=40,
+        patience=10,
+        local_search=True,
+    ),
+    "engoren": Pipeline(
+        description="The boolean chromosomes of Engoren (2000), as published.",
+        encoding="rule",
+        selector="truncation",
+        fitness={"accuracy": 1},
+        continuous_fitness={"absolute-error": 1},
+        population=500,
+        crossover_fraction=2 / 3,
+        mutation_rate=0.01,
+        generations=200,
+        target=0.0,
+        sample=5000,
+    ),
+    "rules": Pipeline(
+        description="A short boolean rule, by balanced accuracy with a price for each condition.",
+        encoding="short-rule",
+        selector="tournament",
+        fitness={"balanced-accuracy": 1, "length": 0.4},
+        continuous_fitness={"absolute-error": 1, "length": 0.4},
+        population=300,
+        crossover_fraction=0.5,
+        mutation_rate=0.3,
+        generations=40,
+        patience=15,
+        unique=True,
+        local_search=True,
+        restarts=6,
+    ),
+}

@@ -1,0 +1,60 @@
+"""What a reader should know about a cohort's gaps and levels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from varsel.data.cohort import Cohort, as_factor, is_flag
+
+_RARE = 5  # patients at a level
+_SHOWN = 4
+
+
+def _abridge(items: list[str]) -> str:
+    return ", ".join(items[:_SHOWN]) + (f" and {len(items) - _SHOWN} more" if len(items) > _SHOWN else "")
+
+
+def describe_gaps(cohort: Cohort, *, imputing: bool) -> list[str]:
+    gaps = {variable.name: int(np.isnan(variable.values).sum()) for variable in cohort.variables}
+    worst = sorted((name for name in gaps if gaps[name]), key=lambda name: -gaps[name])
+    if not worst:
+        return []
+    amount = (
+        f"{sum(gaps.values()):,} missing values ({sum(gaps.values()) / len(gaps) / len(cohort):.1%} of all)"
+    )
+    where = _abridge([f"{name} ({gaps[name]:,})" for name in worst])
+    if imputing:
+        return [f"Imputed {amount} with the median or most common level: {where}."]
+    return [f"Rules do not impute the {amount}: {where}."]
+
+
+def _levels(cohort: Cohort) -> Iterator[tuple[str, int, float]]:
+    """Each level, and each side of a 0/1 flag, with its patients and events."""
+    for variable in cohort.variables:
+        if (factor := as_factor(variable) if is_flag(variable) else variable).levels:
+            known = ~np.isnan(factor.values)
+            codes = factor.values[known].astype(np.intp)
+            counts = zip(
+                np.bincount(codes).tolist(), np.bincount(codes, cohort.outcome[known]).tolist(), strict=True
+            )
+            for level, (patients, events) in zip(factor.levels, counts, strict=False):
+                yield f"{factor.name} = {level}", patients, events
+
+
+def pure_levels(cohort: Cohort, *, fewest: int) -> list[str]:
+    """Levels whose patients all share one outcome, the most surprising first."""
+    rate = cohort.outcome.mean()
+    pure = [level for level in _levels(cohort) if level[1] >= fewest and level[2] in (0, level[1])]
+    pure.sort(key=lambda level: level[1] * np.log(rate if level[2] else 1 - rate))
+    return [f"{label} ({events:.0f} events of {patients})" for label, patients, events in pure]
+
+
+def describe_levels(cohort: Cohort) -> list[str]:
+    notices = []
+    if not cohort.continuous and (pure := pure_levels(cohort, fewest=_RARE)):
+        notices.append(
+            f"At some levels all patients or none had the event: {_abridge(pure)}. Check the records."
+        )
+    if rare := [f"{label} ({patients})" for label, patients, _ in _levels(cohort) if 0 < patients < _RARE]:
+        notices.append(f"Rare levels, with under {_RARE} patients, are estimated poorly: {_abridge(rare)}.")
+    return notices

@@ -1,0 +1,120 @@
+"""Columns that should not be candidates, each with its reason."""
+
+import re
+
+import numpy as np
+
+from varsel.data.cohort import observed
+from varsel.data.table import Column, Table
+from varsel.model.arrays import Floats
+
+MOST_LEVELS = 60  # of a factor that nobody asked for by name
+FOLLOW_UP = "named as survival or follow-up time, which is not known when the prediction is made"
+
+_UNIT = r"(time|t|days?|weeks?|months?|mos?|years?|yrs?|duration|length|period)"
+_ENDPOINT = r"(event|death|progression|recurrence|relapse|failure|censor\w*|last|outcome|discharge)"
+_FOLLOW_UP_NAME = re.compile(
+    rf"\bsurv(?!ey|eill)|\bfollow ?up|\bfup?\b|\b(fu|os|pfs|dfs|rfs|efs|dss|obs) ?{_UNIT}\b"
+    rf"|\b(os|pfs|dfs|rfs|efs|dss|dmfs|tte|los|lenfol)\b|\blength of (\w+ )?stay\b|^(time|stime|days|months)$"
+    rf"|^time {_UNIT}$|\b{_UNIT} ?(to|till|until|2) ?{_ENDPOINT}|\b{_ENDPOINT} {_UNIT}\b"
+)
+_IDENTIFIER_NAME = re.compile(
+    r"\b(id|pid|uid|uuid|mrn|ssn|identifier|identity|name|surname|initials|accession|phone|zip|postcode)\b"
+    r"|\b(record|patient|pat|pt|subject|subj|study|case|person|sample|stay|encounter|hospital|chart|nhs|row)"
+    r" ?(id|no|nr|num|number|code|key|names)\b"
+    r"|^(record|patient|subject|case|participant|index|row|no|nr|number|unnamed \d+)$"
+)
+_DATE_NAME = re.compile(r"\b(date|dob|birthdate|datetime|timestamp)\b")
+
+
+def _words(name: str) -> str:
+    """'StudyID', 'study_id' and 'Study ID' all become 'study id'."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def _says(pattern: re.Pattern[str], name: str) -> bool:
+    return bool(pattern.search(_words(name)) or pattern.search(_words(name.lower())))
+
+
+def follow_up_columns(table: Table, outcome: str) -> list[str]:
+    """Columns named as a survival time, or as the time that goes with an event column."""
+    words = {name: _words(name) for name in table.names}
+    stems = {re.sub(r" ?(event|status|censor\w*)$", "", each) for each in words.values()} - set(
+        words.values()
+    )
+    stems = stems - {""} | {words[outcome]}
+
+    def named(name: str) -> bool:
+        stem = re.sub(rf" {_UNIT}$|^{_UNIT} (to )?", "", words[name])
+        return _says(_FOLLOW_UP_NAME, name) or (stem != words[name] and stem in stems)
+
+    return [name for name in table.names if name != outcome and named(name) and _distinct(table, name) > 2]
+
+
+def _distinct(table: Table, name: str) -> int:
+    return len(table.column(name, as_levels=True).levels)
+
+
+def reason_by_name(table: Table, name: str) -> str | None:
+    """Judged before the column is typed, because identifiers often mix numbers and words."""
+    if _says(_DATE_NAME, name) and _distinct(table, name) > 2:
+        return "a date"
+    if _says(_IDENTIFIER_NAME, name):
+        levels = table.column(name, as_levels=True).levels
+        measured = any(
+            re.fullmatch(r"-?\d*\.\d+(e-?\d+)?", level) for level in levels
+        )  # radiomics has "glcm_Id"
+        if len(levels) > min(12, table.rows / 2) and not measured:
+            return "an identifier"
+    return None
+
+
+def reason_by_values(variable: Column, outcome: Floats, *, declared_factor: bool) -> str | None:
+    values = observed(variable)
+    if variable.kind == "date":
+        return "a date"
+    if len(values) == 0:
+        return "empty"
+    if 2 * len(values) < len(outcome):
+        return f"more than half empty ({1 - len(values) / len(outcome):.0%})"
+    distinct = np.unique(values)
+    if len(distinct) == 1:
+        return "constant"
+    if variable.levels and not declared_factor and len(distinct) > min(MOST_LEVELS, max(12, len(values) / 4)):
+        return f"an identifier or free text ({len(distinct):,} different values)"
+    if variable.levels and not declared_factor and len(distinct) == len(values):
+        return "an identifier or free text (no value repeats)"
+    if not variable.levels and _counts_rows(values, distinct):
+        return "an identifier (it numbers the rows)"
+    if _determines(variable, distinct, outcome):
+        return "determines the outcome by itself"
+    return None
+
+
+def _counts_rows(values: Floats, distinct: Floats) -> bool:
+    if len(distinct) < max(len(values), 20) or np.any(distinct % 1):
+        return False
+    return bool(distinct[-1] - distinct[0] < 1.1 * len(values) or np.all(np.diff(values) > 0))
+
+
+def _determines(variable: Column, distinct: Floats, outcome: Floats) -> bool:
+    known = ~np.isnan(variable.values)
+    if np.array_equal(known, outcome == 1) or np.array_equal(known, outcome == 0):
+        return True
+    values, outcome = variable.values[known], outcome[known]
+    events, others = values[outcome == 1], values[outcome == 0]
+    if len(events) + len(others) < len(values):  # a continuous outcome: is this a rescaling of it?
+        steps = (
+            np.diff(outcome[np.lexsort((outcome, values))]),
+            np.diff(outcome[np.lexsort((-outcome, values))]),
+        )
+        return len(distinct) > 10 and bool(np.all(steps[0] >= 0) or np.all(steps[1] <= 0))
+    if not len(events) or not len(others):
+        return False
+    if not variable.levels and (events.min() > others.max() or events.max() < others.min()):
+        return True
+    return (
+        4 * len(distinct) <= len(values)
+        and len(distinct) <= MOST_LEVELS
+        and not np.isin(events, others).any()
+    )

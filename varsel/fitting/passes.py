@@ -1,0 +1,221 @@
+"""Passes over the patients for one model, a vector of patients at a time.
+
+`signed` is the design with each non-event's row negated. A row's margin, `signed · β`, is then positive where
+the model leans the right way, and the outcome itself is never needed. Columns are taken four at a time, so
+a model's list of columns is filled up with the design's column of zeros.
+"""
+
+import math
+from typing import TypeAlias
+
+from varsel.fitting.compiling import inlined, routine
+from varsel.fitting.vectors import (
+    LANES,
+    Vector,
+    fma,
+    if_above,
+    load,
+    low_bits_to_exponent,
+    magnitude,
+    product,
+    smaller,
+    splat,
+    store,
+    total,
+)
+from varsel.model.arrays import Floats, Ints
+
+TILE = 256  # patients handled at once, so that a model's columns stay in the first-level cache
+MARGIN, WEIGHT, RESIDUAL, LEVERAGE = range(4)  # the rows of a tile's scratch space
+
+Four: TypeAlias = tuple[Vector, Vector, Vector, Vector]
+
+_LN2 = math.log(2)
+_ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves the nearest integer, plus the exponent bias, in the low bits
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
+
+
+@inlined
+def _exp_of_minus(x: Vector) -> Vector:
+    """exp(-x) for x >= 0, to a relative 1e-12."""
+    x = smaller(x, 700.0)
+    shifted = fma(x, -1 / _LN2, _ROUNDER)
+    remainder = fma(_ROUNDER - shifted, _LN2, -0.0 - x)
+    series = splat(_TAYLOR[0])
+    for coefficient in _TAYLOR[1:]:
+        series = fma(series, remainder, coefficient)
+    return series * low_bits_to_exponent(shifted)
+
+
+@inlined
+def _chance_of_error(margin: Vector) -> tuple[Vector, Vector, Vector]:
+    """The probability given to the wrong outcome, its variance, and 1 + exp(-|margin|)."""
+    odds = _exp_of_minus(magnitude(margin))
+    denominator = odds + 1.0
+    likelier = 1.0 / denominator
+    rarer = odds * likelier
+    return if_above(margin, 0.0, rarer, likelier), rarer * likelier, denominator
+
+
+@inlined
+def logistic(score: Vector) -> Vector:
+    return _chance_of_error(-0.0 - score)[0]
+
+
+@inlined
+def _four_at(values: Ints | Floats, first: int) -> Four:
+    return values[first], values[first + 1], values[first + 2], values[first + 3]
+
+
+@inlined
+def _load_four(signed: Floats, columns: Four, row: int) -> Four:
+    a, b, c, d = columns
+    return load(signed, (a, row)), load(signed, (b, row)), load(signed, (c, row)), load(signed, (d, row))
+
+
+@inlined
+def _fma_four(factor: Vector, x: Four, sums: Four) -> Four:
+    return (
+        fma(factor, x[0], sums[0]),
+        fma(factor, x[1], sums[1]),
+        fma(factor, x[2], sums[2]),
+        fma(factor, x[3], sums[3]),
+    )
+
+
+@inlined
+def margins(
+    signed: Floats, columns: Ints, width: int, beta: Floats, start: int, rows: int, out: Floats
+) -> None:
+    """out = signed · beta over the model's first `width` columns, for `rows` patients from `start`."""
+    for first in range(0, width, 4):
+        four, b = _four_at(columns, first), _four_at(beta, first)
+        for row in range(0, rows, LANES):
+            x = _load_four(signed, four, start + row)
+            before = load(out, row) if first else splat(0.0)
+            store(out, row, fma(b[3], x[3], fma(b[2], x[2], fma(b[1], x[1], fma(b[0], x[0], before)))))
+
+
+@inlined
+def _weigh(tile: Floats, rows: int) -> float:
+    """Turn a tile's margins into weights and residuals, and return its deviance."""
+    factors, wrong_side = splat(1.0), splat(0.0)
+    for row in range(0, rows, LANES):
+        margin = load(tile, (MARGIN, row))
+        residual, weight, denominator = _chance_of_error(margin)
+        store(tile, (WEIGHT, row), weight)
+        store(tile, (RESIDUAL, row), residual)
+        factors = factors * denominator  # one logarithm a tile: 2 ** TILE is far from overflow
+        wrong_side = wrong_side + smaller(margin, 0.0)
+    return 2 * (math.log(product(factors)) - total(wrong_side))
+
+
+@routine
+def _add_firth_terms(
+    signed: Floats,
+    columns: Ints,
+    width: int,
+    whitener: Floats,
+    lane: int,
+    start: int,
+    rows: int,
+    tile: Floats,
+) -> None:
+    """Give each patient half an event and half a non-event, weighted by leverage."""
+    for row in range(0, rows, LANES):
+        store(tile, (LEVERAGE, row), splat(0.0))
+    for axis in range(width):
+        margins(signed, columns, axis + 1, whitener[axis, :, lane], start, rows, tile[MARGIN])
+        for row in range(0, rows, LANES):
+            whitened = load(tile, (MARGIN, row))
+            store(tile, (LEVERAGE, row), fma(whitened, whitened, load(tile, (LEVERAGE, row))))
+    for row in range(0, rows, LANES):
+        weight, residual = load(tile, (WEIGHT, row)), load(tile, (RESIDUAL, row))
+        leverage = weight * load(tile, (LEVERAGE, row))
+        store(tile, (WEIGHT, row), fma(leverage, weight, weight))
+        store(tile, (RESIDUAL, row), fma(leverage, residual - 0.5, residual))
+
+
+@inlined
+def _add_totals(out: Floats, row: int, first: int, count: int, lane: int, sums: Four, fresh: bool) -> None:
+    totals = total(sums[0]), total(sums[1]), total(sums[2]), total(sums[3])
+    for offset in range(count):
+        before = 0.0 if fresh else out[row, first + offset, lane]
+        out[row, first + offset, lane] = before + totals[offset]
+
+
+@inlined
+def _diagonal_block(
+    signed: Floats, columns: Ints, a: int, start: int, rows: int, tile: Floats, sums: Floats, lane: int
+) -> None:
+    four = _four_at(columns, a)
+    gradient = h0 = h1 = h2 = h3 = (splat(0.0), splat(0.0), splat(0.0), splat(0.0))
+    for row in range(0, rows, LANES):
+        weight, x = load(tile, (WEIGHT, row)), _load_four(signed, four, start + row)
+        gradient = _fma_four(load(tile, (RESIDUAL, row)), x, gradient)
+        h0, h1 = _fma_four(weight * x[0], x, h0), _fma_four(weight * x[1], x, h1)
+        h2, h3 = _fma_four(weight * x[2], x, h2), _fma_four(weight * x[3], x, h3)
+    # The compiler drops the sums above the diagonal, which are never stored.
+    _add_totals(sums, a, a, 1, lane, h0, start == 0)
+    _add_totals(sums, a + 1, a, 2, lane, h1, start == 0)
+    _add_totals(sums, a + 2, a, 3, lane, h2, start == 0)
+    _add_totals(sums, a + 3, a, 4, lane, h3, start == 0)
+    _add_totals(sums, len(sums) - 1, a, 4, lane, gradient, start == 0)
+
+
+@inlined
+def _lower_block(
+    signed: Floats,
+    columns: Ints,
+    a: int,
+    b: int,
+    start: int,
+    rows: int,
+    tile: Floats,
+    sums: Floats,
+    lane: int,
+) -> None:
+    left, right = _four_at(columns, a), _four_at(columns, b)
+    h0 = h1 = h2 = h3 = (splat(0.0), splat(0.0), splat(0.0), splat(0.0))
+    for row in range(0, rows, LANES):
+        weight = load(tile, (WEIGHT, row))
+        x, y = _load_four(signed, left, start + row), _load_four(signed, right, start + row)
+        h0, h1 = _fma_four(weight * x[0], y, h0), _fma_four(weight * x[1], y, h1)
+        h2, h3 = _fma_four(weight * x[2], y, h2), _fma_four(weight * x[3], y, h3)
+    _add_totals(sums, a, b, 4, lane, h0, start == 0)
+    _add_totals(sums, a + 1, b, 4, lane, h1, start == 0)
+    _add_totals(sums, a + 2, b, 4, lane, h2, start == 0)
+    _add_totals(sums, a + 3, b, 4, lane, h3, start == 0)
+
+
+@routine
+def accumulate(
+    signed: Floats,
+    patients: int,
+    columns: Ints,
+    width: int,
+    beta: Floats,
+    whitener: Floats,
+    firth: bool,
+    tile: Floats,
+    sums: Floats,
+    lane: int,
+) -> float:
+    """Return the deviance at `beta[:, lane]`, and put its derivatives in `sums[:, :, lane]`.
+
+    The information matrix goes in the lower triangle and the score in the last row. With `firth` they are
+    Firth's modified ones, and `whitener` must be the inverse Cholesky factor of the plain information.
+    """
+    length = signed.shape[1]
+    deviance = -2 * _LN2 * (length - patients)  # the rows of zeros that fill the last vector
+    for start in range(0, length, TILE):
+        rows = min(TILE, length - start)
+        margins(signed, columns, width, beta[:, lane], start, rows, tile[MARGIN])
+        deviance += _weigh(tile, rows)
+        if firth:
+            _add_firth_terms(signed, columns, width, whitener, lane, start, rows, tile)
+        for a in range(0, width, 4):
+            _diagonal_block(signed, columns, a, start, rows, tile, sums, lane)
+            for b in range(0, a, 4):
+                _lower_block(signed, columns, a, b, start, rows, tile, sums, lane)
+    return deviance

@@ -1,0 +1,41 @@
+"""Writing numbers and users' text for people to read."""
+
+import re
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def visible(text: str) -> str:
+    """The text with each control character written out, as in \\x1b, so that a terminal does not obey it."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def fixed(value: float | None, digits: int = 3) -> str:
+    return "–" if value is None else f"{value:.{digits}f}"
+
+
+def significant(value: float | None, digits: int = 3) -> str:
+    """A ratio near 1 gets the digits that it needs to differ from 1."""
+    if value is None:
+        return "∞"
+    while 0 < abs(value - 1) < 10.0 ** (2 - digits) / 2 and digits < 9:
+        digits += 1
+    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e7 else f"{value:#.{digits}g}".removesuffix(".")
+
+
+def p_value(p: float | None) -> str:
+    return "<0.001" if p is not None and p < 0.001 else fixed(p)
+
+
+def percent(share: float | None, digits: int = 0) -> str:
+    return "–" if share is None else f"{share:.{digits}%}"
+
+
+def with_interval(value: float | None, interval: tuple[float, float] | None, digits: int = 3) -> str:
+    return fixed(value, digits) + (
+        f" ({fixed(interval[0], digits)} to {fixed(interval[1], digits)})" if interval else ""
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

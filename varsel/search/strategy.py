@@ -1,0 +1,123 @@
+"""Running a pipeline: enumeration where it is cheap, and elsewhere evolution, restarts and local search."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from varsel.model.arrays import Genomes
+from varsel.model.candidates import simplify
+from varsel.search.engine import Engine
+from varsel.search.enumeration import enumerate_orders
+from varsel.search.evolution import Evolution
+from varsel.search.findings import DECIMALS
+from varsel.search.local import climb, polish
+from varsel.search.population import pack_population
+from varsel.search.search import Search
+
+_ORDER_SECONDS = 0.4  # on one core: the budget for one order's restarts
+_FEWEST_FITS = 1500  # ... however slow a fit is
+_AGREEMENT = 8  # restarts that must end at the best model for the search to stop early
+_CLIMBERS = 8
+
+
+def run_pipeline(search: Search, engine: Engine, start: Genomes | None = None) -> None:
+    """Leave the best models in `search`. `start` is a population to go on from."""
+    orders = list(search.space.orders)
+    if engine.pipeline.enumerate and engine.traits.form == "subset":
+        counts = search.space.counts()
+        cheap = [order for order in orders if counts[order] <= 2 * _budget(search, order)]
+        enumerate_orders(search, [order for order in cheap if counts[order] or order - 1 in cheap[:2]])
+        orders = [order for order in orders if order not in cheap]
+    if engine.traits.orders == "each":
+        for done, order in enumerate(orders):
+            search.step(f"order {order}", partial(_evolve, engine, None), order)
+            search.runner.progress(done + 1, len(orders))
+    elif orders:
+        search.step("all orders", partial(_evolve, engine, start), *orders)
+    if engine.traits.form == "rule":
+        _keep_simplified(search)
+
+
+def _budget(search: Search, order: int) -> int:
+    """In fits."""
+    return int(
+        search.problem.effort * max(_ORDER_SECONDS / search.problem.seconds_per_fit(order), _FEWEST_FITS)
+    )
+
+
+def _breadth(search: Search, order: int, share: float, most: int) -> int:
+    """How many whole neighbourhoods a share of the budget buys."""
+    choices = len(getattr(search.space, "condition_bins", search.space.names))
+    return int(np.clip(share * _budget(search, order) // (order * max(choices, 1)), 1, most))
+
+
+def _evolve(engine: Engine, start: Genomes | None, search: Search) -> None:
+    plan, orders = engine.pipeline, search.space.orders
+    local = plan.local_search and engine.traits.orders != "ignored"
+    ends: list[float] = []
+    while len(ends) < plan.restarts and not _enough(search, ends):
+        evolution = Evolution(search, engine, None if ends else start)
+        trace = evolution.run()
+        if not ends:
+            search.findings.traces.append(trace)
+            if engine.traits.form == "rule":
+                search.findings.population = pack_population(search.space.scales, evolution.genomes)
+        ends.append(_finish(search, evolution) if local else float(evolution.penalties.min()))
+    if local:
+        _cross_orders(search)
+    if plan.restarts > 1 and len(orders) == 1 and orders[0] in search.penalties:
+        search.findings.restarts[orders[0]] = _agreeing(ends, search.penalties[orders[0]]), len(ends)
+
+
+def _agreeing(ends: list[float], best: float) -> int:
+    return sum(end <= best + 10.0**-DECIMALS for end in ends)
+
+
+def _enough(search: Search, ends: list[float]) -> bool:
+    spent = search.findings.fits >= _budget(search, max(search.space.orders))
+    return bool(ends) and (spent or _agreeing(ends, min(ends)) >= _AGREEMENT * search.problem.effort**0.5)
+
+
+def _finish(search: Search, evolution: Evolution) -> float:
+    """Climb from a run's best candidates, and return the lowest penalty reached."""
+    ranking = [
+        row for row in np.argsort(evolution.penalties, kind="stable") if evolution.penalties[row] < np.inf
+    ]
+    if not ranking:
+        return np.inf
+    leaders = dict.fromkeys(search.space.one(evolution.batch, row) for row in ranking[: 4 * _CLIMBERS])
+    order = search.space.order(next(iter(leaders)))
+    starts: list[Any] = [leader for leader in leaders if search.space.order(leader) == order]
+    return climb(search, starts[: _breadth(search, order, 0.02, _CLIMBERS)])[0][0]
+
+
+def _cross_orders(search: Search) -> None:
+    """A good model is usually a good smaller one with an addition, or a good larger one with a removal."""
+    space = search.space
+    for order in space.orders:
+        if (
+            smaller := search.leaders(order - 1, _breadth(search, order, 0.1 * order, 24))
+            or [()][: order == 1]
+        ):
+            _climb_from_best(search, order, space.grown(smaller))
+        polish(search, order, _breadth(search, order, 0.15 / len(space.orders), 24))
+    for order in space.orders[-2::-1]:
+        if larger := search.leaders(order + 1):
+            _climb_from_best(search, order, space.shrunk(larger))
+
+
+def _climb_from_best(search: Search, order: int, batch: Any) -> None:
+    penalties = search.score(batch)
+    rows = np.argsort(penalties, kind="stable")[
+        : _breadth(search, order, 0.1 / len(search.space.orders), _CLIMBERS)
+    ]
+    if starts := [search.space.one(batch, row) for row in rows if penalties[row] < np.inf]:
+        climb(search, list(dict.fromkeys(starts)))
+
+
+def _keep_simplified(search: Search) -> None:
+    """Rank each rule at its true length, without the conditions that change nothing."""
+    ranked, search.findings.ranked = search.findings.ranked, {}
+    if rules := {simplify(rule) for entries in ranked.values() for _, rule in entries} - {()}:  # type: ignore[arg-type]
+        search.score(sorted(rules))

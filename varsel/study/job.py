@@ -1,0 +1,96 @@
+"""A method, a cohort and the constraints: all that one search needs, wherever it runs."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from varsel.data.binning import bin_codes, equally_filled
+from varsel.data.cohort import (
+    Cohort,
+    as_factor,
+    column_count,
+    design_columns,
+    is_flag,
+    observed,
+    without_unused_levels,
+)
+from varsel.data.table import Column
+from varsel.fitting.clashes import Clashes
+from varsel.fitting.design import Design
+from varsel.fitting.fits import Labels
+from varsel.fitting.packed import Packed
+from varsel.model.arrays import Flags, Floats, Ints
+from varsel.model.candidates import MOST_BINS, Scale
+from varsel.model.errors import InputError
+from varsel.plugin.blame import blaming
+from varsel.search.problem import Problem
+from varsel.search.rules import RuleSpace
+from varsel.search.subsets import Space
+from varsel.study.method import Method
+
+RESAMPLE_EFFORT = 0.25  # of the budget for restarts that the whole cohort gets
+_PATIENTS_PER_BIN = 20
+
+
+@dataclass(frozen=True)
+class Job:
+    cohort: Cohort
+    method: Method
+    orders: tuple[int, ...]
+    forced: Flags
+    groups: Ints  # for each variable, a bit for each at-most-one group that it is in
+    seed: tuple[int, ...]
+    effort: float = 1.0
+    scales: list[Scale] | None = None  # fixed in advance when a saved population goes on
+
+    def resampled(self, patients: Flags, *key: int) -> "Job":
+        """The same job on some patients, knowing nothing of the others: not even their levels or cuts."""
+        cohort = self.cohort.take(patients)
+        cohort = replace(cohort, variables=tuple(map(without_unused_levels, cohort.variables)))
+        return replace(self, cohort=cohort, seed=(*self.seed, *key), effort=RESAMPLE_EFFORT, scales=None)
+
+    def problem(self) -> Problem:
+        cohort = self.cohort
+        patients: Design | Packed
+        if self.method.form == "subset":
+            patients, space = self.design(), Space(cohort.names, self.orders, self._clashes())
+        else:
+            scales = self.scales or [self._scale(variable) for variable in cohort.variables]
+            codes = np.column_stack([bin_codes(*pair) for pair in zip(cohort.variables, scales, strict=True)])
+            bins = np.array([scale.bins for scale in scales])
+            patients = Packed.build(codes, bins, cohort.outcome, cohort.rows)
+            space = RuleSpace(scales, (codes == bins).any(axis=0), self.orders, self._clashes())  # type: ignore[assignment]
+        return Problem(
+            patients, space, self.method.fitness, Labels(cohort.names, cohort.groups), self.seed, self.effort
+        )
+
+    @property
+    def sizes(self) -> Ints:
+        return np.array([column_count(variable) for variable in self.cohort.variables], np.int64)
+
+    def design(self) -> Design:
+        columns = (column for variable in self.cohort.variables for column in design_columns(variable))
+        return Design.build(columns, self.sizes, self.cohort.outcome, self.cohort.rows)
+
+    def _clashes(self) -> Clashes:
+        cap = self.method.max_correlation
+        columns = (column for variable in self.cohort.variables for column in design_columns(variable))
+        return Clashes.build(
+            self.forced, self.groups, cap, columns if cap < 1 else None, self.sizes, len(self.cohort)
+        )
+
+    def _scale(self, variable: Column) -> Scale:
+        if variable.levels or is_flag(variable):
+            scale = Scale(name=variable.name, levels=list(variable.levels or as_factor(variable).levels))
+        else:
+            scale = Scale(name=variable.name, cuts=self._cuts(variable.name, observed(variable)))
+        if scale.bins > MOST_BINS:
+            raise InputError(f"'{scale.name}' has {scale.bins} levels or ranges; a rule allows {MOST_BINS}.")
+        return scale
+
+    def _cuts(self, name: str, values: Floats) -> list[float]:
+        engine = self.method.engine
+        if not engine or not engine.traits.cut:
+            return equally_filled(values, int(np.clip(len(values) // _PATIENTS_PER_BIN, 8, MOST_BINS)))
+        with blaming(f"The encoding '{engine.encoding_name}'"):
+            return sorted({float(cut) for cut in engine.traits.cut(name, values)})
