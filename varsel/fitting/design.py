@@ -10,7 +10,7 @@ from varsel.fitting.compiling import inlined, kernel
 from varsel.fitting.fits import lazy
 from varsel.fitting.passes import TILE, accumulate
 from varsel.fitting.vectors import aligned, padded
-from varsel.model.arrays import Floats, Ints, Subsets
+from varsel.model.arrays import Flags, Floats, Ints, Subsets
 
 _NARROW = 256  # columns up to which the information matrix at the starting point is kept whole
 _CENTRE_SAMPLE = 2000
@@ -25,6 +25,7 @@ class Arrays(NamedTuple):
     first_column: Ints  # of each variable, and one past the last
     reach: Floats  # each column's largest magnitude
     origin: Floats  # each column's value where the table's own value is zero
+    separates: Flags  # for each column, whether its variable alone separates the outcome
     null_intercept: float
     null_deviance: float
     null_sums: Floats  # as `accumulate` leaves them for all columns at the intercept-only fit, or empty
@@ -126,8 +127,28 @@ class Design:
         intercept = math.log(share / (1 - share))
         origin = np.concatenate([[1], -self.centre[1:] / self.scale[1:]])
         layout = self._signed, self.patients, self.events, self.first_column
-        arrays = Arrays(*layout, reach, origin, intercept, deviance, np.empty((0, 0, 1)))
+        arrays = Arrays(*layout, reach, origin, self._separates(), intercept, deviance, np.empty((0, 0, 1)))
         return arrays._replace(null_sums=_null_sums(arrays)) if len(self._signed) <= _NARROW else arrays
+
+    def _separates(self) -> Flags:
+        """A factor's reference level has no column, so the sum of its other levels' columns is tried too."""
+        found = _one_sided(self._signed[:, : self.patients], self.events)
+        for variable in np.flatnonzero(self.sizes > 1):
+            columns = slice(self.first_column[variable], self.first_column[variable + 1])
+            summed = (self._signed[columns, : self.patients] * self.scale[columns, None]).sum(
+                axis=0, keepdims=True
+            )
+            found[columns.start] |= _one_sided(summed, self.events)[0]
+        return found
+
+
+def _one_sided(signed: Floats, events: int) -> Flags:
+    """Whether each column varies, and yet no event lies on the non-events' side of some cut."""
+    if not 0 < events < signed.shape[1]:
+        return np.zeros(len(signed), bool)
+    lowest = signed[:, :events].min(axis=1) + signed[:, events:].min(axis=1)
+    highest = signed[:, :events].max(axis=1) + signed[:, events:].max(axis=1)
+    return (lowest >= 0) != (highest <= 0)
 
 
 def _null_sums(arrays: Arrays) -> Floats:

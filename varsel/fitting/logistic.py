@@ -8,7 +8,9 @@ import numpy as np
 from varsel.fitting import ranking, wald
 from varsel.fitting.design import Design
 from varsel.fitting.fits import Fits, Labels, lazy
-from varsel.fitting.newton import DEFICIENT, SEPARATED, Estimates, Workspace, fit_models
+from varsel.fitting.newton import FIRTH, LIKELIHOOD, LIMIT, fit_models
+from varsel.fitting.steps import DEFICIENT, SEPARATED
+from varsel.fitting.workspace import Estimates, Workspace
 from varsel.model.arrays import Flags, Floats, Ints, Subsets
 
 
@@ -17,17 +19,10 @@ def _workspace(thread: int, width: int) -> Workspace:
     return Workspace.allocate(width)
 
 
-def _estimate(design: Design, subsets: Subsets, *, firth: bool) -> Estimates:
-    count, order = subsets.shape
+def _estimate(design: Design, subsets: Subsets, aim: int) -> Estimates:
     width = design.width(subsets)
-    out = Estimates(
-        np.zeros((count, width)),
-        np.zeros((count, width)),
-        np.zeros((count, order)),
-        np.zeros(count),
-        np.zeros(count, np.int64),
-    )
-    fit_models(design.arrays, subsets, firth, _workspace(threading.get_ident(), width), out)
+    out = Estimates.allocate(*subsets.shape, width)
+    fit_models(design.arrays, subsets, aim, _workspace(threading.get_ident(), width), out)
     return out
 
 
@@ -37,18 +32,19 @@ class LogisticFits(Fits):
     def __init__(self, design: Design, subsets: Subsets, labels: Labels, scored_on: Design | None = None):
         self._design, self._scored_on = design, scored_on or design
         self._subsets = np.array(subsets, np.int32, order="C")
+        self._aim = LIKELIHOOD
         self.variables, self._labels = subsets, labels
         self.outcome, self.rows = self._scored_on.outcome, self._scored_on.rows
 
     @lazy
     def _maximum_likelihood(self) -> Estimates:
-        return _estimate(self._design, self._subsets, firth=False)
+        return _estimate(self._design, self._subsets, self._aim)
 
     @lazy
     def _estimates(self) -> Estimates:
         estimates = self._maximum_likelihood
         if self.separated.any():
-            firth = _estimate(self._design, self._subsets[self.separated], firth=True)
+            firth = _estimate(self._design, self._subsets[self.separated], FIRTH)
             estimates.coefficients[self.separated] = firth.coefficients
             estimates.variances[self.separated] = firth.variances
             estimates.wald[self.separated] = firth.wald
@@ -104,10 +100,18 @@ class LogisticFits(Fits):
 
     @lazy
     def deviance(self) -> Floats:
-        if self._scored_on is self._design:
-            return self._maximum_likelihood.deviance
-        scores = ranking.predict(self._scored_on, self._subsets, self._estimates.coefficients, as_risk=False)
-        return 2 * np.logaddexp(0, scores * (1 - 2 * self.outcome)).sum(axis=1)
+        if self._scored_on is not self._design:
+            scores = ranking.predict(
+                self._scored_on, self._subsets, self._estimates.coefficients, as_risk=False
+            )
+            return 2 * np.logaddexp(0, scores * (1 - 2 * self.outcome)).sum(axis=1)
+        # Following a separated model to its limit takes twenty steps, so it is done only when asked for.
+        if "_maximum_likelihood" not in vars(self):
+            self._aim = LIMIT
+        deviance = self._maximum_likelihood.deviance
+        if self._aim != LIMIT and self.separated.any():
+            deviance[self.separated] = _estimate(self._design, self._subsets[self.separated], LIMIT).deviance
+        return deviance
 
     @lazy
     def probabilities(self) -> Floats:

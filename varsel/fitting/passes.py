@@ -8,6 +8,8 @@ a model's list of columns is filled up with the design's column of zeros.
 import math
 from typing import TypeAlias
 
+import numpy as np
+
 from varsel.fitting.compiling import inlined, routine
 from varsel.fitting.vectors import (
     LANES,
@@ -30,6 +32,7 @@ MARGIN, WEIGHT, RESIDUAL, LEVERAGE = range(4)  # the rows of a tile's scratch sp
 
 Four: TypeAlias = tuple[Vector, Vector, Vector, Vector]
 
+_ONE, _TWO, _FOUR = np.arange(5)[[1, 2, 4]]  # numba would compile a callee anew for each literal
 _LN2 = math.log(2)
 _ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves the nearest integer, plus the exponent bias, in the low bits
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
@@ -145,47 +148,46 @@ def _add_totals(out: Floats, row: int, first: int, count: int, lane: int, sums: 
 
 
 @inlined
-def _diagonal_block(
-    signed: Floats, columns: Ints, a: int, start: int, rows: int, tile: Floats, sums: Floats, lane: int
-) -> None:
-    four = _four_at(columns, a)
-    gradient = h0 = h1 = h2 = h3 = (splat(0.0), splat(0.0), splat(0.0), splat(0.0))
-    for row in range(0, rows, LANES):
-        weight, x = load(tile, (WEIGHT, row)), _load_four(signed, four, start + row)
-        gradient = _fma_four(load(tile, (RESIDUAL, row)), x, gradient)
-        h0, h1 = _fma_four(weight * x[0], x, h0), _fma_four(weight * x[1], x, h1)
-        h2, h3 = _fma_four(weight * x[2], x, h2), _fma_four(weight * x[3], x, h3)
-    # The compiler drops the sums above the diagonal, which are never stored.
-    _add_totals(sums, a, a, 1, lane, h0, start == 0)
-    _add_totals(sums, a + 1, a, 2, lane, h1, start == 0)
-    _add_totals(sums, a + 2, a, 3, lane, h2, start == 0)
-    _add_totals(sums, a + 3, a, 4, lane, h3, start == 0)
-    _add_totals(sums, len(sums) - 1, a, 4, lane, gradient, start == 0)
-
-
-@inlined
-def _lower_block(
+def _add_rows(
     signed: Floats,
     columns: Ints,
     a: int,
-    b: int,
+    count: int,
     start: int,
     rows: int,
     tile: Floats,
     sums: Floats,
     lane: int,
 ) -> None:
-    left, right = _four_at(columns, a), _four_at(columns, b)
-    h0 = h1 = h2 = h3 = (splat(0.0), splat(0.0), splat(0.0), splat(0.0))
+    """Add `count` rows of the information from row `a`, and their part of the score.
+
+    Four rows are always written out. `count` is a constant, and the compiler drops the sums never stored.
+    """
+    left, fresh = _four_at(columns, a), start == 0
+    for b in range(0, a, 4):
+        right = _four_at(columns, b)
+        h0 = h1 = h2 = h3 = (splat(0.0), splat(0.0), splat(0.0), splat(0.0))
+        for row in range(0, rows, LANES):
+            weight = load(tile, (WEIGHT, row))
+            x, y = _load_four(signed, left, start + row), _load_four(signed, right, start + row)
+            h0, h1 = _fma_four(weight * x[0], y, h0), _fma_four(weight * x[1], y, h1)
+            h2, h3 = _fma_four(weight * x[2], y, h2), _fma_four(weight * x[3], y, h3)
+        _add_totals(sums, a, b, _FOUR, lane, h0, fresh)
+        _add_totals(sums, a + 1, b, 4 * (count > 1), lane, h1, fresh)
+        _add_totals(sums, a + 2, b, 4 * (count > 2), lane, h2, fresh)
+        _add_totals(sums, a + 3, b, 4 * (count > 3), lane, h3, fresh)
+
+    score = h0 = h1 = h2 = h3 = (splat(0.0), splat(0.0), splat(0.0), splat(0.0))
     for row in range(0, rows, LANES):
-        weight = load(tile, (WEIGHT, row))
-        x, y = _load_four(signed, left, start + row), _load_four(signed, right, start + row)
-        h0, h1 = _fma_four(weight * x[0], y, h0), _fma_four(weight * x[1], y, h1)
-        h2, h3 = _fma_four(weight * x[2], y, h2), _fma_four(weight * x[3], y, h3)
-    _add_totals(sums, a, b, 4, lane, h0, start == 0)
-    _add_totals(sums, a + 1, b, 4, lane, h1, start == 0)
-    _add_totals(sums, a + 2, b, 4, lane, h2, start == 0)
-    _add_totals(sums, a + 3, b, 4, lane, h3, start == 0)
+        weight, x = load(tile, (WEIGHT, row)), _load_four(signed, left, start + row)
+        score = _fma_four(load(tile, (RESIDUAL, row)), x, score)
+        h0, h1 = _fma_four(weight * x[0], x, h0), _fma_four(weight * x[1], x, h1)
+        h2, h3 = _fma_four(weight * x[2], x, h2), _fma_four(weight * x[3], x, h3)
+    _add_totals(sums, a, a, _ONE, lane, h0, fresh)
+    _add_totals(sums, a + 1, a, 2 * (count > 1), lane, h1, fresh)
+    _add_totals(sums, a + 2, a, 3 * (count > 2), lane, h2, fresh)
+    _add_totals(sums, a + 3, a, 4 * (count > 3), lane, h3, fresh)
+    _add_totals(sums, len(sums) - 1, a, count, lane, score, fresh)
 
 
 @routine
@@ -215,7 +217,10 @@ def accumulate(
         if firth:
             _add_firth_terms(signed, columns, width, whitener, lane, start, rows, tile)
         for a in range(0, width, 4):
-            _diagonal_block(signed, columns, a, start, rows, tile, sums, lane)
-            for b in range(0, a, 4):
-                _lower_block(signed, columns, a, b, start, rows, tile, sums, lane)
+            if width - a > 2:
+                _add_rows(signed, columns, a, _FOUR, start, rows, tile, sums, lane)
+            elif width - a > 1:
+                _add_rows(signed, columns, a, _TWO, start, rows, tile, sums, lane)
+            else:
+                _add_rows(signed, columns, a, _ONE, start, rows, tile, sums, lane)
     return deviance

@@ -111,6 +111,7 @@ magnitude = _unary(lambda builder, a: _llvm(builder, "fabs", _DOUBLES, a))
 root = _unary(lambda builder, a: _llvm(builder, "sqrt", _DOUBLES, a))
 low_bits_to_exponent = _unary(_low_bits_to_exponent)
 smaller = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+larger = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 total = _reduction("fadd", -0.0)
 product = _reduction("fmul", 1.0)
 
