@@ -13,7 +13,7 @@ PIPELINES = {
         enumerate=True,
         unique=True,
         local_search=True,
-        restarts=40,
+        restarts=60,
         choose=by_held_out_loss,
         shrink=True,
     ),

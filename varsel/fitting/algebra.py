@@ -56,6 +56,9 @@ def invert(factor: Floats, width: int, inverse: Floats) -> None:
                 known = fma(load(factor, (a, c)), load(inverse, (c, b)), known)
             store(inverse, (a, b), (-0.0 - known) * reciprocal)
         store(inverse, (a, a), reciprocal)
+    for a in range(width, (width + 3) // 4 * 4):  # rows are read four at a time
+        for b in range(a + 1):
+            store(inverse, (a, b), splat(0.0))
 
 
 @routine

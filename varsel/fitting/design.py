@@ -130,6 +130,15 @@ class Design:
         arrays = Arrays(*layout, reach, origin, self._separates(), intercept, deviance, np.empty((0, 0, 1)))
         return arrays._replace(null_sums=_null_sums(arrays)) if len(self._signed) <= _NARROW else arrays
 
+    @lazy
+    def mean_size(self) -> float:
+        return float(self.sizes.mean())
+
+    @lazy
+    def separating_share(self) -> float:
+        """Of the variables, the share that separate the outcome alone."""
+        return float(np.logical_or.reduceat(self.arrays.separates, self.first_column[:-1]).mean())
+
     def _separates(self) -> Flags:
         """A factor's reference level has no column, so the sum of its other levels' columns is tried too."""
         found = _one_sided(self._signed[:, : self.patients], self.events)
@@ -156,5 +165,5 @@ def _null_sums(arrays: Arrays) -> Floats:
     columns = np.minimum(np.arange(width, dtype=np.int64), len(arrays.signed) - 1)
     beta, sums = np.zeros((width, 1)), np.zeros((width + 1, width, 1))
     beta[0] = arrays.null_intercept
-    _null_pass(arrays, columns, beta, False, aligned(4, TILE), sums, 0)
+    _null_pass(arrays, columns, beta, False, aligned(3, TILE), sums, 0)
     return sums

@@ -14,7 +14,7 @@ from varsel.fitting.algebra import factorise, find_variances, invert, solve
 from varsel.fitting.compiling import kernel, routine
 from varsel.fitting.design import Arrays, list_columns
 from varsel.fitting.passes import accumulate
-from varsel.fitting.steps import DEFICIENT, SEPARATED, advance, lengthen_first_step
+from varsel.fitting.steps import DEFICIENT, SEPARATED, advance, extrapolate, lengthen_first_step
 from varsel.fitting.vectors import LANES, if_above, load, splat, store
 from varsel.fitting.wald import wald_statistic
 from varsel.fitting.workspace import Estimates, Workspace
@@ -35,7 +35,7 @@ def _begin(
     """Put a group of models at the intercept-only fit, and return the widest one's width."""
     for column in range(terms.shape[1]):
         store(terms, (at.BETA, column), splat(0.0 if column else design.null_intercept))
-        for row in (at.STEP, at.KEPT, at.REACH, at.ORIGIN):
+        for row in (at.STEP, at.LAST_PROPOSAL, at.KEPT, at.REACH, at.ORIGIN):
             store(terms, (row, column), splat(0.0))
     widest = 0
     for lane in range(LANES):
@@ -110,6 +110,8 @@ def _iterate(design: Arrays, work: Workspace, width: int, aim: int, status: Ints
             lengthen_first_step(terms, lanes, width, design.patients, design.events)
             for lane in range(min(LANES, len(status)) if aim == LIKELIHOOD else 0):
                 running[lane] = status[lane] != SEPARATED
+        elif aim == FIRTH:
+            extrapolate(terms, lanes, width)
         if not advance(terms, lanes, factor, width, aim == FIRTH, running, status):
             return
     for lane in range(LANES):

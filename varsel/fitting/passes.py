@@ -28,7 +28,7 @@ from varsel.fitting.vectors import (
 from varsel.model.arrays import Floats, Ints
 
 TILE = 256  # patients handled at once, so that a model's columns stay in the first-level cache
-MARGIN, WEIGHT, RESIDUAL, LEVERAGE = range(4)  # the rows of a tile's scratch space
+MARGIN, WEIGHT, RESIDUAL = range(3)  # the rows of a tile's scratch space
 
 Four: TypeAlias = tuple[Vector, Vector, Vector, Vector]
 
@@ -67,7 +67,8 @@ def logistic(score: Vector) -> Vector:
 
 @inlined
 def _four_at(values: Ints | Floats, first: int) -> Four:
-    return values[first], values[first + 1], values[first + 2], values[first + 3]
+    at = np.uint64(first)  # unsigned, to spare numba's test for counting from the end
+    return values[at], values[at + np.uint64(1)], values[at + np.uint64(2)], values[at + np.uint64(3)]
 
 
 @inlined
@@ -84,6 +85,11 @@ def _fma_four(factor: Vector, x: Four, sums: Four) -> Four:
         fma(factor, x[2], sums[2]),
         fma(factor, x[3], sums[3]),
     )
+
+
+@inlined
+def _add_squares(x: Four, before: Vector) -> Vector:
+    return fma(x[3], x[3], fma(x[2], x[2], fma(x[1], x[1], fma(x[0], x[0], before))))
 
 
 @inlined
@@ -125,16 +131,21 @@ def _add_firth_terms(
     tile: Floats,
 ) -> None:
     """Give each patient half an event and half a non-event, weighted by leverage."""
-    for row in range(0, rows, LANES):
-        store(tile, (LEVERAGE, row), splat(0.0))
-    for axis in range(width):
-        margins(signed, columns, axis + 1, whitener[axis, :, lane], start, rows, tile[MARGIN])
-        for row in range(0, rows, LANES):
-            whitened = load(tile, (MARGIN, row))
-            store(tile, (LEVERAGE, row), fma(whitened, whitened, load(tile, (LEVERAGE, row))))
+    for row in range(0, rows, 2 * LANES):  # two vectors at a time share the loads of the whitener
+        other = min(row + LANES, rows - LANES)
+        squares = other_squares = splat(0.0)
+        for axis in range(0, width, 4):
+            u = v = (splat(0.0), splat(0.0), splat(0.0), splat(0.0))
+            for place in range(min(axis + 4, width)):
+                m = _four_at(whitener[:, place, lane], axis)
+                u = _fma_four(load(signed, (columns[place], start + row)), m, u)
+                v = _fma_four(load(signed, (columns[place], start + other)), m, v)
+            squares, other_squares = _add_squares(u, squares), _add_squares(v, other_squares)
+        store(tile, (MARGIN, row), squares)
+        store(tile, (MARGIN, other), other_squares)
     for row in range(0, rows, LANES):
         weight, residual = load(tile, (WEIGHT, row)), load(tile, (RESIDUAL, row))
-        leverage = weight * load(tile, (LEVERAGE, row))
+        leverage = weight * load(tile, (MARGIN, row))
         store(tile, (WEIGHT, row), fma(leverage, weight, weight))
         store(tile, (RESIDUAL, row), fma(leverage, residual - 0.5, residual))
 

@@ -2,7 +2,7 @@
 
 from varsel.fitting import workspace as at
 from varsel.fitting.compiling import inlined, routine
-from varsel.fitting.vectors import LANES, if_above, larger, load, magnitude, smaller, splat, store
+from varsel.fitting.vectors import LANES, fma, if_above, larger, load, magnitude, smaller, splat, store
 from varsel.model.arrays import Floats, Ints
 
 SEPARATED, DEFICIENT = 1, 2  # bits of a model's status
@@ -21,6 +21,26 @@ def lengthen_first_step(terms: Floats, lanes: Floats, width: int, patients: int,
         store(terms, (at.PROPOSAL, column), load(terms, (at.PROPOSAL, column)) * stretch)
     shift = (stretch - 1.0) * ((rate - 0.5) / (rate * (1 - rate)))
     store(terms, (at.PROPOSAL, 0), load(terms, (at.PROPOSAL, 0)) + larger(smaller(shift, 1.0), -1.0))
+
+
+@routine
+def extrapolate(terms: Floats, lanes: Floats, width: int) -> None:
+    """Firth's iteration ends slowly, by a constant factor. Anderson's secant correction removes most of that."""
+    along, change = splat(0.0), splat(1e-300)
+    for column in range(width):
+        proposal = load(terms, (at.PROPOSAL, column))
+        difference = proposal - load(terms, (at.LAST_PROPOSAL, column))
+        along, change = fma(proposal, difference, along), fma(difference, difference, change)
+    share = larger(smaller(along / change, 0.5), -1.0)
+    share = if_above(load(lanes, at.FORWARD), 0.99, share, 0.0)  # only after a whole step, and a short one
+    share = if_above(load(lanes, at.MOVE), 0.5, 0.0, share)
+    for column in range(width):
+        proposal = load(terms, (at.PROPOSAL, column))
+        secant = load(terms, (at.STEP, column)) + proposal - load(terms, (at.LAST_PROPOSAL, column))
+        store(
+            terms, (at.PROPOSAL, column), if_above(magnitude(share), 0.0, proposal - share * secant, proposal)
+        )
+        store(terms, (at.LAST_PROPOSAL, column), proposal)
 
 
 @inlined

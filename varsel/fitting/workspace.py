@@ -16,6 +16,7 @@ KEPT = 3  # 1 for a column that is in the model and not collinear
 REACH = 4
 ORIGIN = 5
 VARIANCE = 6
+LAST_PROPOSAL = 7
 
 # The rows of `Workspace.lanes`, each a number for every model of the group:
 OBJECTIVE, BEST_OBJECTIVE, DECREMENT, LAST_DECREMENT = range(4)
@@ -45,12 +46,12 @@ class Workspace(NamedTuple):
         return cls(
             columns=np.zeros((LANES, width), np.int64),
             counts=np.zeros((2, LANES), np.int64),
-            terms=aligned(7, width, LANES),
+            terms=aligned(8, width, LANES),
             lanes=aligned(8, LANES),
             sums=aligned(width + 1, width, LANES),
             factor=aligned(width, width, LANES),
             inverse=aligned(width, width, LANES),
-            tile=aligned(4, TILE),
+            tile=aligned(3, TILE),
             block=aligned(width + 1, width),
         )
 

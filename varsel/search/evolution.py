@@ -110,6 +110,7 @@ class Evolution:
         self.penalties = self._score(search)
         if search is not self._search:
             self._search.findings.fits += search.findings.fits
+            self._search.spent += search.spent
         return zip(self.penalties.tolist())
 
     def update(self, individuals: list[Individual]) -> None:

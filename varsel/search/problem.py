@@ -35,11 +35,27 @@ class Problem:
 
     def seconds_per_fit(self, order: int) -> float:
         """A rough cost on one core. Plans rest on it instead of on a clock, so that they are repeatable."""
+        if isinstance(self.patients, Packed):
+            return self._seconds(order, 0.0)
+        return self._seconds(
+            1 + order * self.patients.mean_size, 1 - (1 - self.patients.separating_share) ** order
+        )
+
+    def seconds_spent(self, fits: Fits) -> float:
+        """The same estimate for a batch whose widths and separation are known."""
+        if isinstance(self.patients, Packed):
+            return len(fits) * self._seconds(fits.variables.shape[1], 0.0)
+        return len(fits) * self._seconds(
+            fits.parameters.sum() / len(fits), np.count_nonzero(fits.separated) / len(fits)
+        )
+
+    def _seconds(self, width: float, separated: float) -> float:
         rows = self.patients.patients
         if isinstance(self.patients, Packed):
-            return 1e-7 + order * (5e-8 + rows * 2e-12)
-        width = 1 + order * float(np.mean(self.patients.sizes))
-        return 5e-7 + rows * (4e-9 + width * 6e-10 + width**2 * 5e-11)
+            return 1e-7 + width * (3e-8 + rows * 2e-12)
+        return float(
+            (4e-7 + width**2 * 4e-9 + rows * (4e-9 + width * 3e-10 + width**2 * 5e-11)) * (1 + 6 * separated)
+        )
 
     @property
     def batch_size(self) -> int:

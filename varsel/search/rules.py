@@ -32,6 +32,10 @@ class RuleSpace(BaseSpace[Alternatives, Rules]):
         )
         self.condition_bins = np.array([bins for each in readable for bins in each], np.uint64)
 
+    @property
+    def choices(self) -> int:
+        return len(self.condition_bins)
+
     def batch(self, candidates: Any) -> Rules:
         rules = candidates if isinstance(candidates, Rules) else Rules.stack(candidates)
         self._check_variables(rules.variables)

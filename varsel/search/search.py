@@ -17,6 +17,7 @@ from varsel.search.findings import DECIMALS, KEPT, Findings
 from varsel.search.problem import Problem
 from varsel.search.runner import Runner
 
+_CALL_SECONDS = 2e-4  # what Python spends around one batch
 _LEAVE_ONE_OUT_UP_TO = 2000  # patients; its cost is quadratic
 
 
@@ -29,6 +30,7 @@ class Search:
         self.outcome = problem.patients.outcome
         self.rng = np.random.default_rng([*problem.seed, zlib.crc32(name.encode())])
         self.findings = Findings()
+        self.spent = 0.0  # estimated seconds of scoring on one core
         self._memo = Memo()
 
     def score(self, candidates: Any) -> Floats:
@@ -75,13 +77,15 @@ class Search:
 
     def stream(self, batches: Iterable[Any], *, threaded: bool = True) -> Iterator[Floats]:
         """Score batches without remembering them, and keep the best."""
-        for batch, penalties in (self.runner.map if threaded else map)(self._evaluate, batches):
+        for batch, penalties, seconds in (self.runner.map if threaded else map)(self._evaluate, batches):
+            self.spent += seconds
             self.findings.fits += len(batch)
             self._keep(batch, penalties)
             yield penalties
 
-    def _evaluate(self, batch: Any) -> tuple[Any, Floats]:
-        return batch, self.fitness(self.problem.fit(batch))
+    def _evaluate(self, batch: Any) -> tuple[Any, Floats, float]:
+        fits = self.problem.fit(batch)
+        return batch, self.fitness(fits), _CALL_SECONDS + self.problem.seconds_spent(fits)
 
     def _keep(self, batch: Any, penalties: Floats) -> None:
         variables = self.space.variables(batch)

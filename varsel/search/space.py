@@ -24,6 +24,11 @@ class BaseSpace(ABC, Generic[One, Many]):
         self.constrained = bool(clashes.groups.any() or len(clashes.unit_columns))
         self._clashes = clashes
 
+    @property
+    def choices(self) -> int:
+        """How many things could stand at one place of a candidate."""
+        return len(self.names)
+
     def at(self, *orders: int) -> Self:
         """The same space with other orders."""
         space = copy.copy(self)

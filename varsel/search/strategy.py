@@ -10,14 +10,14 @@ from varsel.model.candidates import simplify
 from varsel.search.engine import Engine
 from varsel.search.enumeration import enumerate_orders
 from varsel.search.evolution import Evolution
-from varsel.search.findings import DECIMALS
+from varsel.search.findings import DECIMALS, KEPT
 from varsel.search.local import climb, polish
 from varsel.search.population import pack_population
 from varsel.search.search import Search
 
-_ORDER_SECONDS = 0.4  # on one core: the budget for one order's restarts
-_FEWEST_FITS = 1500  # ... however slow a fit is
-_AGREEMENT = 8  # restarts that must end at the best model for the search to stop early
+_ORDER_SECONDS = 0.4  # the budget for an order, in estimated seconds on one core
+_FEWEST_FITS = 1500  # ... but never less than this many fits
+_AGREEMENT = 16  # restarts that must end at the best model for the search to stop early
 _CLIMBERS = 8
 
 
@@ -26,8 +26,9 @@ def run_pipeline(search: Search, engine: Engine, start: Genomes | None = None) -
     orders = list(search.space.orders)
     if engine.pipeline.enumerate and engine.traits.form == "subset":
         counts = search.space.counts()
-        cheap = [order for order in orders if counts[order] <= 2 * _budget(search, order)]
-        enumerate_orders(search, [order for order in cheap if counts[order] or order - 1 in cheap[:2]])
+        cheap = [order for order in orders if counts[order] <= 2 * _affordable(search, order)]
+        # An estimate of none is taken at its word, except where a walk can cheaply make sure.
+        enumerate_orders(search, [order for order in cheap if counts[order] or order <= 3])
         orders = [order for order in orders if order not in cheap]
     if engine.traits.orders == "each":
         for done, order in enumerate(orders):
@@ -39,24 +40,27 @@ def run_pipeline(search: Search, engine: Engine, start: Genomes | None = None) -
         _keep_simplified(search)
 
 
-def _budget(search: Search, order: int) -> int:
-    """In fits."""
-    return int(
-        search.problem.effort * max(_ORDER_SECONDS / search.problem.seconds_per_fit(order), _FEWEST_FITS)
-    )
+def _affordable(search: Search, order: int) -> float:
+    """The fits that an order's budget buys."""
+    return search.problem.effort * max(_ORDER_SECONDS / search.problem.seconds_per_fit(order), _FEWEST_FITS)
 
 
 def _breadth(search: Search, order: int, share: float, most: int) -> int:
     """How many whole neighbourhoods a share of the budget buys."""
-    choices = len(getattr(search.space, "condition_bins", search.space.names))
-    return int(np.clip(share * _budget(search, order) // (order * max(choices, 1)), 1, most))
+    neighbours = order * max(search.space.choices, 1) * len(search.space.orders)
+    return int(np.clip(share * _affordable(search, order) // neighbours, 1, most))
 
 
 def _evolve(engine: Engine, start: Genomes | None, search: Search) -> None:
     plan, orders = engine.pipeline, search.space.orders
     local = plan.local_search and engine.traits.orders != "ignored"
+    if local:
+        _build_upwards(search)
+    budget = _affordable(search, orders[-1]) * search.problem.seconds_per_fit(orders[-1])
+    # A resample whose local search has spent the budget makes do with that.
+    required = search.problem.effort >= 1 or orders[-1] not in search.penalties
     ends: list[float] = []
-    while len(ends) < plan.restarts and not _enough(search, ends):
+    while len(ends) < plan.restarts and (search.spent < budget or (required and not ends)):
         evolution = Evolution(search, engine, None if ends else start)
         trace = evolution.run()
         if not ends:
@@ -64,8 +68,13 @@ def _evolve(engine: Engine, start: Genomes | None, search: Search) -> None:
             if engine.traits.form == "rule":
                 search.findings.population = pack_population(search.space.scales, evolution.genomes)
         ends.append(_finish(search, evolution) if local else float(evolution.penalties.min()))
+        if (
+            _agreeing(ends, search.penalties.get(orders[0], 0) if len(orders) == 1 else min(ends))
+            >= _AGREEMENT * search.problem.effort**0.5
+        ):
+            break
     if local:
-        _cross_orders(search)
+        _refine(search)
     if plan.restarts > 1 and len(orders) == 1 and orders[0] in search.penalties:
         search.findings.restarts[orders[0]] = _agreeing(ends, search.penalties[orders[0]]), len(ends)
 
@@ -74,44 +83,41 @@ def _agreeing(ends: list[float], best: float) -> int:
     return sum(end <= best + 10.0**-DECIMALS for end in ends)
 
 
-def _enough(search: Search, ends: list[float]) -> bool:
-    spent = search.findings.fits >= _budget(search, max(search.space.orders))
-    return bool(ends) and (spent or _agreeing(ends, min(ends)) >= _AGREEMENT * search.problem.effort**0.5)
-
-
 def _finish(search: Search, evolution: Evolution) -> float:
     """Climb from a run's best candidates, and return the lowest penalty reached."""
-    ranking = [
-        row for row in np.argsort(evolution.penalties, kind="stable") if evolution.penalties[row] < np.inf
-    ]
-    if not ranking:
+    ranking = np.argsort(evolution.penalties, kind="stable")[: np.isfinite(evolution.penalties).sum()]
+    leaders = dict.fromkeys(search.space.one(evolution.batch, row) for row in ranking[: 2 * _CLIMBERS])
+    if not leaders:
         return np.inf
-    leaders = dict.fromkeys(search.space.one(evolution.batch, row) for row in ranking[: 4 * _CLIMBERS])
     order = search.space.order(next(iter(leaders)))
     starts: list[Any] = [leader for leader in leaders if search.space.order(leader) == order]
     return climb(search, starts[: _breadth(search, order, 0.02, _CLIMBERS)])[0][0]
 
 
-def _cross_orders(search: Search) -> None:
-    """A good model is usually a good smaller one with an addition, or a good larger one with a removal."""
-    space = search.space
-    for order in space.orders:
-        if (
-            smaller := search.leaders(order - 1, _breadth(search, order, 0.1 * order, 24))
-            or [()][: order == 1]
-        ):
-            _climb_from_best(search, order, space.grown(smaller))
-        polish(search, order, _breadth(search, order, 0.15 / len(space.orders), 24))
-    for order in space.orders[-2::-1]:
-        if larger := search.leaders(order + 1):
-            _climb_from_best(search, order, space.shrunk(larger))
+def _build_upwards(search: Search) -> None:
+    """A good model is usually a good smaller one with an addition."""
+    for order in search.space.orders:
+        smaller = (
+            [()] if order == 1 else search.leaders(order - 1, _breadth(search, order, 0.1 * order, KEPT))
+        )
+        if smaller:
+            _climb_from_best(search, order, search.space.grown(smaller))
+
+
+def _refine(search: Search) -> None:
+    orders = search.space.orders
+    if len(orders) > 1:
+        for order in orders[-2::-1]:
+            if larger := search.leaders(order + 1):
+                _climb_from_best(search, order, search.space.shrunk(larger))
+        _build_upwards(search)
+    for order in orders:
+        polish(search, order, _breadth(search, order, 0.15, KEPT))
 
 
 def _climb_from_best(search: Search, order: int, batch: Any) -> None:
     penalties = search.score(batch)
-    rows = np.argsort(penalties, kind="stable")[
-        : _breadth(search, order, 0.1 / len(search.space.orders), _CLIMBERS)
-    ]
+    rows = np.argsort(penalties, kind="stable")[: _breadth(search, order, 0.05, _CLIMBERS)]
     if starts := [search.space.one(batch, row) for row in rows if penalties[row] < np.inf]:
         climb(search, list(dict.fromkeys(starts)))
 

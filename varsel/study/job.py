@@ -28,7 +28,7 @@ from varsel.search.rules import RuleSpace
 from varsel.search.subsets import Space
 from varsel.study.method import Method
 
-RESAMPLE_EFFORT = 0.25  # of the budget for restarts that the whole cohort gets
+SMALL_COHORT = 500  # patients below which the folds are repeated
 _PATIENTS_PER_BIN = 20
 
 
@@ -47,7 +47,10 @@ class Job:
         """The same job on some patients, knowing nothing of the others: not even their levels or cuts."""
         cohort = self.cohort.take(patients)
         cohort = replace(cohort, variables=tuple(map(without_unused_levels, cohort.variables)))
-        return replace(self, cohort=cohort, seed=(*self.seed, *key), effort=RESAMPLE_EFFORT, scales=None)
+        effort = (
+            0.1 if len(self.cohort) < SMALL_COHORT else 0.25
+        )  # there are ten to fifty resamples to pay for
+        return replace(self, cohort=cohort, seed=(*self.seed, *key), effort=effort, scales=None)
 
     def problem(self) -> Problem:
         cohort = self.cohort

@@ -16,12 +16,11 @@ from varsel.model.formula import Formula, Logistic
 from varsel.model.result import Validation
 from varsel.search.runner import Task
 from varsel.study.formulas import rescaled, values_of
-from varsel.study.job import Job
+from varsel.study.job import SMALL_COHORT, Job
 from varsel.study.metrics import Predictions, assess, calibration_slope
 from varsel.study.trial import Trial, try_resample
 
 MANY_EVENTS = 1000
-_SMALL_COHORT = 500
 _LEAST_SHRINKAGE = 0.2  # a slope near zero would erase the formula, and one below it would reverse it
 
 
@@ -32,7 +31,7 @@ class Scheme(NamedTuple):
     @classmethod
     def choose(cls, cohort: Cohort, asked: str | tuple[int, int] = "default") -> "Scheme":
         """No more folds than groups, or than patients of the rarer class."""
-        default = 5 if cohort.rarer >= MANY_EVENTS else 10, 3 if len(cohort) < _SMALL_COHORT else 1
+        default = 5 if cohort.rarer >= MANY_EVENTS else 10, 3 if len(cohort) < SMALL_COHORT else 1
         folds, repeats = asked if isinstance(asked, tuple) else default
         groups = len(cohort) if cohort.groups is None else len(np.unique(cohort.groups[cohort.rows]))
         return cls(
