@@ -1,6 +1,7 @@
 """Writing numbers and users' text for people to read."""
 
 import re
+from collections.abc import Mapping, Sequence
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -39,3 +40,27 @@ def with_interval(value: float | None, interval: tuple[float, float] | None, dig
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], limit: int = 12) -> str:
+    """As in "a, b and c", or "a, b and 7 more"."""
+    shown = [*names[:limit], f"{len(names) - limit:,} more"] if len(names) > limit + 1 else names
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def whole(count: float | None) -> str:
+    return "–" if count is None else f"{count:,.0f}"
+
+
+def measured(value: float | None) -> str:
+    """A value on a scale of the user's: four digits, without trailing zeros."""
+    return "–" if value is None else whole(value) if 1e3 <= abs(value) < 1e9 else f"{value:.4g}"
+
+
+def with_minus(numbers: str) -> str:
+    """Numbers with a true minus sign, and no sign on a rounded zero."""
+    return re.sub(r"-(?=\d)", "−", re.sub(r"-(?=0\.0+(?!\d))", "", numbers))
+
+
+def weighted_sum(weights: Mapping[str, float]) -> str:
+    return " + ".join(name if weight == 1 else f"{weight:g} × {name}" for name, weight in weights.items())

@@ -1,0 +1,42 @@
+"""Reading from a model how it was fitted, and what its inputs are."""
+
+import math
+
+from varsel.model.formula import Input
+from varsel.model.result import Model
+
+
+def is_continuous(spec: Input) -> bool:
+    """Neither a factor nor a 0/1 flag, whose variance is fixed by its mean."""
+    if spec.levels or spec.mean is None or spec.sd is None:
+        return False
+    return not math.isclose(spec.sd**2, spec.mean * (1 - spec.mean), rel_tol=1e-9)
+
+
+def has_own_coefficients(model: Model) -> bool:
+    """Whether the method, as the lasso does, gave the formula other coefficients than the plain fit's."""
+    formula = model.formula
+    return formula.form == "logistic" and any(
+        abs(term.coefficient - formula.shrinkage * fit.estimate) > 0.01 * fit.se
+        for term in formula.terms
+        if (fit := model.coefficients.get(term.name))
+    )
+
+
+def coefficient_note(model: Model) -> str:
+    """How the formula's coefficients differ from those behind the odds ratios, if they do."""
+    formula, notes = model.formula, []
+    if model.estimator == "firth":
+        notes.append("The outcome is separated, so the odds ratios come from Firth's fit.")
+    if has_own_coefficients(model):
+        notes.append(
+            "The formula has the method's own coefficients; the odds ratios come from refitting its variables."
+        )
+    elif formula.form == "logistic" and formula.shrinkage < 1:
+        notes.append(
+            f"The formula's coefficients are shrunk by a factor of {formula.shrinkage:.3f}, from the held-out "
+            "calibration slope, and its intercept is refitted; the odds ratios are not shrunk."
+        )
+    elif formula.form == "logistic" and notes:
+        notes.append("The formula's intercept is refitted so that mean risk equals the event rate.")
+    return " ".join(notes)

@@ -1,0 +1,78 @@
+"""Who was studied, and with which columns."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from varsel.model.result import Data, Effect, Selection, Variable
+from varsel.report.tables.table import Column, Row, Table, bounded, estimate, names, number, words
+from varsel.report.text import measured, whole
+
+
+def candidates(data: Data, first: Sequence[str] = (), effects: Sequence[Effect] = ()) -> Table:
+    # A 0/1 flag is stored with quartiles, which say little; its effect has the two counts.
+    counts = {
+        effect.variable: {side.label or "": side.patients for side in effect.split}
+        for effect in effects
+        if not effect.bins
+    }
+    rows = [
+        row
+        for name in dict.fromkeys([*first, *data.candidates])
+        for row in _summary(name, data.variables[name], counts.get(name, {}))
+    ]
+
+    def patients(row: Row) -> str:
+        return "" if row["level"] is None else f"{row['patients']:,} ({row['patients'] / data.rows:.0%})"
+
+    columns = [
+        words("variable", "Variable"),
+        words("level", "Level"),
+        Column("Patients", patients),
+        estimate("median", "Median (quartiles)", measured),
+        number("missing", "Missing", whole),
+    ]
+    title = "The candidate variables" + (", with the selected ones first." if first else ".")
+    return Table(title, rows, columns, limit=30, heads_groups=True)
+
+
+def _summary(name: str, variable: Variable, counts: dict[str, int]) -> Iterator[Row]:
+    levels = variable.levels or counts
+    low, median, high = variable.quartiles if variable.quartiles and not levels else (None, None, None)
+    for place, (level, patients) in enumerate(levels.items() or [(None, None)]):
+        yield {
+            "variable": name,
+            "level": level,
+            "patients": patients,
+            **bounded("median", median, (low, high)),
+            "missing": None if place else variable.missing,
+        }
+
+
+def left_out(data: Data) -> Table:
+    reasons = defaultdict(list)
+    for name, reason in data.left_out.items():
+        reasons[reason].append(name)
+    rows: list[Row] = [
+        {"reason": reason, "count": len(columns), "columns": columns}
+        for reason, columns in sorted(reasons.items(), key=lambda item: -len(item[1]))
+    ]
+    columns = [names("columns", "Columns"), words("reason", "Reason")]
+    return Table("Columns that were left out.", rows, columns, limit=15)
+
+
+def sample_size(record: Selection) -> Table:
+    if not (size := record.sample_size):
+        return Table("", [], [])
+    needs = {
+        "Shrinkage of at most 10%": size.for_shrinkage,
+        "Optimism of at most 0.05 in Nagelkerke's R²": size.for_optimism,
+        "Overall risk within 5 percentage points": size.for_overall_risk,
+    }
+    return Table(
+        "Sample size by the criteria of Riley et al. (2019).",
+        [{"criterion": criterion, "patients": patients} for criterion, patients in needs.items()],
+        [words("criterion", "Criterion"), number("patients", "Patients needed", whole)],
+        f"For {size.parameters:,} candidate parameters and the {size.r_squared_source} Cox–Snell R² of "
+        f"{size.r_squared:.3f}. The cohort has {record.data.rows:,} patients, and "
+        f"{size.events_per_parameter:,.2f} with the rarer outcome for each parameter.",
+    )

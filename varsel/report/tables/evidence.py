@@ -1,0 +1,118 @@
+"""How well the selected model does, and how firmly it was chosen."""
+
+from collections.abc import Sequence
+
+from varsel.model.result import Chosen, Performance, Selection
+from varsel.report.tables.table import Column, Row, Table, bounded, estimate, names, number, rate, words
+from varsel.report.text import listed, measured, p_value, percent, whole
+
+MEASURES = {
+    "rows": "Patients",
+    "events": "Events",
+    "auc": "AUC (95% interval)",
+    "balanced_accuracy": "Balanced accuracy",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "log_loss": "Log loss",
+    "brier": "Brier score",
+    "calibration_slope": "Calibration slope",
+    "calibration_intercept": "Calibration intercept",
+    "absolute_error": "Mean absolute error",
+}
+_SAMPLES = {
+    "apparent": "Apparent",
+    "validated": "Cross-validated",
+    "external": "External",
+    "previous_rule": "Previous rule, on new patients",
+}
+
+
+def event_rates(record: Selection) -> Table:
+    rows = [
+        {"variable": effect.variable, "group": side.label, "patients": side.patients}
+        | bounded("observed", side.observed, side.interval)
+        | {"predicted": side.predicted, "p": None if place else effect.p}
+        for effect in record.effects
+        for place, side in enumerate(effect.split)
+    ]
+    binary = record.data.events is not None
+    show, unit = (rate, ", %") if binary else (measured, "")
+    columns = [
+        words("variable", "Variable"),
+        words("group", "Group"),
+        number("patients", "Patients", whole),
+        estimate("observed", f"Observed{unit} (95% interval)", show),
+        number("predicted", f"Predicted{unit}", show),
+        number("p", "p", p_value),
+    ]
+    title = f"{'Event rate' if binary else 'Mean outcome'} by level, or on each side of a cut."
+    note = (
+        "Each variable is taken alone, without patients who lack it. A cut is the rule's own, or a round number "
+        f"near the median. {'Intervals are Wilson’s. ' if binary else ''}The p-values are from chi-square "
+        "tests, and are not adjusted for selection."
+    )
+    if len(record.effects) < len(record.selected.variables):
+        note += f" The first {len(record.effects)} variables are described."
+    return Table(title, rows, columns, note, heads_groups=True)
+
+
+def performance(record: Selection) -> Table:
+    previous = record.update.new_patients if record.update else None
+    samples = dict(
+        zip(_SAMPLES, (record.apparent, record.validation, record.external, previous), strict=True)
+    )
+    present = {name: each for name, each in samples.items() if each}
+    rows = [
+        _measure(key, present)
+        for key in MEASURES
+        if any(getattr(each, key) is not None for each in present.values())
+    ]
+    heading = Column("Measure", lambda row: MEASURES[row["measure"]], numeric=False)
+    note = "Apparent figures come from the patients who chose the model, and flatter it."
+    if validation := record.validation:
+        orders = [f"{order} in {folds}" for order, folds in validation.orders.items()]
+        note += (
+            " Cross-validated figures judge the whole method, with the selection repeated in each fold. "
+            f"The order chosen was {listed(orders)} of the {sum(validation.orders.values())} folds."
+        )
+    return Table("Performance.", rows, [heading, *map(_sample_column, present)], note)
+
+
+def _measure(key: str, samples: dict[str, Performance]) -> Row:
+    row: Row = {"measure": key}
+    for name, each in samples.items():
+        # An interval around an apparent AUC would lend it a trust that it has not earned.
+        row |= bounded(
+            name, getattr(each, key), each.auc_interval if key == "auc" and name != "apparent" else None
+        )
+    return row
+
+
+def _sample_column(name: str) -> Column:
+    counts, error = number(name, "", whole), number(name, "", measured)
+    special = {"rows": counts, "events": counts, "absolute_error": error}
+    return Column(_SAMPLES[name], lambda row: special.get(row["measure"], estimate(name, "")).cell(row))
+
+
+def stability(record: Selection) -> Table:
+    rows = [
+        {"variable": name, "share": share, "selected": name in record.selected.variables}
+        for name, share in record.stability.items()
+    ]
+    columns = [words("variable", "Variable"), number("share", "Subsamples", percent)]
+    return Table("How often each variable was chosen.", rows, columns, limit=15)
+
+
+def families(record: Selection) -> Table:
+    title = "How often any one of a family of correlated variables was chosen."
+    return _chosen(title, "Family", record.resampling.families if record.resampling else [])
+
+
+def resampled_models(record: Selection) -> Table:
+    title = "The sets of variables chosen most often."
+    return _chosen(title, "Variables", record.resampling.models if record.resampling else [])
+
+
+def _chosen(title: str, heading: str, sets: Sequence[Chosen]) -> Table:
+    columns = [names("variables", heading), number("share", "Subsamples", percent)]
+    return Table(title, [each.model_dump() for each in sets], columns, limit=5)
