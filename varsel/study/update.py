@@ -35,29 +35,35 @@ def continued_settings(previous: Selection, given: Mapping[str, Any]) -> Setting
     own = {name: value for name, value in method.settings.items() if name in known}
     pipeline = {name: value for name, value in method.settings.items() if name not in known}
     own["options"] = {**own.get("options", {}), method.name: pipeline}
-    own |= {
-        "method": method.name,
-        "fitness": method.fitness,
+    own |= {"method": method.name, "fitness": method.fitness, "event": previous.data.event}
+    return Settings.parse(own | same_variables(previous) | dict(given))
+
+
+def same_variables(previous: Selection) -> dict[str, Any]:
+    """The settings that give a table the variables of the saved rules, in their order."""
+    factors = [name for name, variable in previous.data.variables.items() if variable.levels]
+    return {
         "candidates": previous.data.candidates,
+        "categorical": factors,
         "exclude": (),
+        "reference": {},
+        "orders": None,  # `continue_on` restores them: the genomes were made for them
     }
-    own["categorical"] = [name for name, variable in previous.data.variables.items() if variable.levels]
-    own["reference"], own["event"] = {}, previous.data.event
-    own["orders"] = method.orders if len(method.orders) <= 40 and own["encoding"] != "rule" else None
-    return Settings.parse(own | dict(given))
 
 
-def continue_on(previous: Selection, table: Table, settings: Settings, window: int | None) -> Selecting:
+def continue_on(
+    previous: Selection, table: Table, settings: Settings, window: int | None, *, new_rows: int | None = None
+) -> Selecting:
+    """`new_rows` counts the last rows that the rule has not seen, where the table is not the whole history."""
     if window is not None and window < 1:
         raise InputError("--window is the number of most recent patients to keep, so it must be above zero.")
     assert previous.population is not None
     study = set_up(table, settings, Registry(settings.plugins), last=window)
     scales = previous.population.scales
-    study = replace(
-        study, job=replace(study.job, scales=scales), notices=[*study.notices, *_unseen(study, scales)]
-    )
+    job = replace(study.job, scales=scales, orders=tuple(previous.method.orders))
+    study = replace(study, job=job, notices=[*study.notices, *_unseen(study, scales)])
 
-    new = np.arange(table.rows) >= previous.data.table_rows
+    new = np.arange(table.rows) >= (table.rows - new_rows if new_rows else previous.data.table_rows)
     if not new.any():
         new[-(window or table.rows) :] = True
         study.notices.append(
