@@ -22,6 +22,7 @@ from varsel.plugin import hooks
 from varsel.plugin.blame import blaming, describe
 from varsel.plugin.contracts import Baseline, Criterion, Encoding, Selector
 from varsel.plugin.pipeline import Pipeline
+from varsel.plugin.scorers import Scorer, is_scorer
 
 HOOKS = {
     "pipeline": "varsel_pipelines",
@@ -112,6 +113,7 @@ class Registry:
         """The entry with this name, or a new one for a function or object that stands in for a name."""
         if not isinstance(given, str):
             kind = kinds[0] if isinstance(given, Pipeline) else kinds[-1]
+            given = Scorer(given) if kind == "criterion" and is_scorer(given) else given
             name = getattr(given, "name", None) or getattr(given, "__name__", type(given).__name__)
             return Entry(kind, str(name), given, "Python")
         offered = [entry for entry in self.entries if entry.kind in kinds]

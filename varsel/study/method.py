@@ -1,6 +1,7 @@
 """From the settings and the registry to a method that is ready to run."""
 
 from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -85,6 +86,11 @@ def _options(plugin: Any) -> dict[str, Any]:
     )
 
 
+@cache
+def _weights_reader() -> TypeAdapter[Weights]:
+    return TypeAdapter(Weights)
+
+
 class Resolver:
     """Looks a method's plugins up, gives them their options, and refuses combinations that cannot work."""
 
@@ -156,7 +162,7 @@ class Resolver:
         else:
             weights = read_traits(self._plugin, BaselineTraits).fitness
         try:
-            return TypeAdapter(Weights).validate_python(weights)
+            return _weights_reader().validate_python(weights)
         except ValidationError as error:
             raise PluginError(
                 f"The fitness of '{self._entry.name}' is {weights!r}: {explain(error)}"
