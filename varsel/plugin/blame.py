@@ -16,7 +16,7 @@ def blaming(plugin: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise PluginError(f"{plugin} failed: {describe(error)}") from error
 
 

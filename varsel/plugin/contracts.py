@@ -86,13 +86,15 @@ class Selector(Protocol):
 
 @dataclass(frozen=True)
 class Path:
-    """A baseline's own models, at most one for each order, where they are not simply the best it scored."""
+    """A baseline's own models, where they are not simply the best it scored.
+
+    At each order the last model counts, and one that breaks a constraint is passed over.
+    """
 
     models: Sequence[Sequence[int]]
     chosen: Sequence[int] | None = None  # by default, the one with the lowest penalty
-    coefficients: Floats | None = (
-        None  # of the chosen model, in place of its fit: the intercept, then each term
-    )
+    coefficients: Floats | None = None
+    """Of the chosen model, in place of its fit: the intercept, then each term."""
 
 
 @runtime_checkable
@@ -114,6 +116,23 @@ Traits = TypeVar("Traits", CriterionTraits, EncodingTraits, BaselineTraits)
 
 def read_traits(plugin: object, kind: type[Traits]) -> Traits:
     return kind(**{name: getattr(plugin, name) for name in kind.__match_args__ if hasattr(plugin, name)})
+
+
+_CHOICES: dict[type, dict[str, tuple[str, ...]]] = {
+    Criterion: {"outcomes": ("binary", "continuous"), "forms": ("subset", "rule")},
+    Encoding: {"form": ("subset", "rule"), "orders": ("each", "together", "ignored")},
+}
+
+
+def misdeclared(plugin: object, contract: type) -> str | None:
+    """The first trait whose value would be misread, and what it should be."""
+    for name, choices in _CHOICES.get(contract, {}).items():
+        if hasattr(plugin, name):
+            value, several = getattr(plugin, name), contract is Criterion
+            values = value if several and isinstance(value, tuple | list | set) else [value]
+            if (several and values is not value) or not all(each in choices for each in values):
+                return f"{name} = {value!r}, but it must be {'a tuple' if several else 'one'} of {choices}"
+    return None
 
 
 def traits(**declared: Any) -> Callable[[Plugin], Plugin]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from types import ModuleType
+from types import GenericAlias, ModuleType
 from typing import Any, get_type_hints
 
 import cloudpickle
@@ -20,7 +20,7 @@ from varsel.model.errors import InputError, PluginError, suggest
 from varsel.model.settings import explain
 from varsel.plugin import hooks
 from varsel.plugin.blame import blaming, describe
-from varsel.plugin.contracts import Baseline, Criterion, Encoding, Selector
+from varsel.plugin.contracts import Baseline, Criterion, Encoding, Selector, misdeclared
 from varsel.plugin.pipeline import Pipeline
 from varsel.plugin.scorers import Scorer, is_scorer
 
@@ -71,13 +71,18 @@ class Entry:
         contract, demand = _CONTRACTS[self.kind]
         if not isinstance(plugin, contract):
             raise PluginError(f"The {self.kind} '{self.name}' from {self.origin} must {demand}.")
+        if fault := misdeclared(plugin, contract):
+            raise PluginError(f"The {self.kind} '{self.name}' from {self.origin} declares {fault}.")
         return plugin
 
     def _validated(self, name: str, value: Any) -> Any:
         owner = self.plugin if isinstance(self.plugin, type) else type(self.plugin)
         hint = get_type_hints(owner, include_extras=True)[name]
+        # In a tuple, a hint that is itself a dataclass or a model accepts the configuration too.
+        wrapped: Any = GenericAlias(tuple, hint)
+        adapter = TypeAdapter(wrapped, config=ConfigDict(arbitrary_types_allowed=True))
         try:
-            return TypeAdapter(hint, config=ConfigDict(arbitrary_types_allowed=True)).validate_python(value)
+            return adapter.validate_python((value,))[0]
         except ValidationError as error:
             raise InputError(f"Option '{name}' of '{self.name}' is {value!r}: {explain(error)}") from None
 
@@ -104,7 +109,7 @@ class Registry:
             with blaming(f"The plugin {file.name}"):
                 entries = _collect(_load_file(file), file.name)
             if not entries:
-                raise PluginError(f"{file.name} offers nothing. Is each hook marked with @varsel.hookimpl?")
+                raise PluginError(f"{file.name} offers nothing. It needs a hook, such as varsel_criteria.")
             self.entries += entries
             for entry in entries:
                 self.find(entry.name, *_sharing_names(entry.kind))
@@ -167,6 +172,8 @@ def _collect(module: object, origin: str) -> list[Entry]:
             )
     entries = []
     for kind, hook in HOOKS.items():
+        if hasattr(module, hook) and not getattr(manager.hook, hook).get_hookimpls():
+            raise PluginError(f"{hook} in {origin} is not marked with @varsel.hookimpl.")
         for offered in getattr(manager.hook, hook)():
             if not isinstance(offered, Mapping) or not all(isinstance(name, str) for name in offered):
                 raise PluginError(f"{hook} in {origin} must return a mapping from names to objects.")
