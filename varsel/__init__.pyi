@@ -1,3 +1,4 @@
+from . import testing
 from .api import Comparison, Interrupted, Result, compare, load, select, update
 from .data.binning import equally_filled, equally_wide
 from .data.dvh import dvh_table
@@ -60,6 +61,7 @@ __all__ = [
     "rate_at",
     "select",
     "simulate_pneumonitis",
+    "testing",
     "traits",
     "update",
 ]
