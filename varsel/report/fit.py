@@ -1,6 +1,9 @@
-"""Reading from a model how it was fitted, and what its inputs are."""
+"""Reading from a result how its model was found and fitted, and what its inputs are."""
 
+import json
 import math
+from collections.abc import Mapping
+from typing import Any
 
 from varsel.model.formula import Input
 from varsel.model.result import Model
@@ -11,6 +14,17 @@ def is_continuous(spec: Input) -> bool:
     if spec.levels or spec.mean is None or spec.sd is None:
         return False
     return not math.isclose(spec.sd**2, spec.mean * (1 - spec.mean), rel_tol=1e-9)
+
+
+def written_settings(settings: Mapping[str, Any]) -> dict[str, str]:
+    """Each as text, with a plugin's options named as in `pvalue.threshold`."""
+    flat = {key: value for key, value in settings.items() if key != "options"}
+    for plugin, options in settings.get("options", {}).items():
+        flat |= {f"{plugin}.{key}": value for key, value in options.items()}
+    return {
+        key: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        for key, value in flat.items()
+    }
 
 
 def has_own_coefficients(model: Model) -> bool:
@@ -30,12 +44,12 @@ def coefficient_note(model: Model) -> str:
         notes.append("The outcome is separated, so the odds ratios come from Firth's fit.")
     if has_own_coefficients(model):
         notes.append(
-            "The formula has the method's own coefficients; the odds ratios come from refitting its variables."
+            "The formula has the method's own coefficients; the odds ratios come from a plain refit."
         )
     elif formula.form == "logistic" and formula.shrinkage < 1:
         notes.append(
-            f"The formula's coefficients are shrunk by a factor of {formula.shrinkage:.3f}, from the held-out "
-            "calibration slope, and its intercept is refitted; the odds ratios are not shrunk."
+            f"The formula's coefficients are shrunk by a factor of {formula.shrinkage:.3f}, from the "
+            "held-out calibration slope, and its intercept is refitted; the odds ratios are not shrunk."
         )
     elif formula.form == "logistic" and notes:
         notes.append("The formula's intercept is refitted so that mean risk equals the event rate.")

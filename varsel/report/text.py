@@ -42,10 +42,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(names: Sequence[str], limit: int = 12) -> str:
+def listed(names: Sequence[str], limit: int = 12, last: str = " and ") -> str:
     """As in "a, b and c", or "a, b and 7 more"."""
-    shown = [*names[:limit], f"{len(names) - limit:,} more"] if len(names) > limit + 1 else names
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    if len(names) > limit + 1:
+        return f"{', '.join(names[:limit])} and {len(names) - limit:,} more"
+    return last.join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def whole(count: float | None) -> str:

@@ -7,12 +7,14 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from varsel.model.comparison import Contest
+from varsel.model.formula import Formula, Logistic
 from varsel.model.result import Selection
 from varsel.report import fit, text
 from varsel.report.html import methods, verdict
 from varsel.report.tables import tabulate
 
 _NEXT_TERM = re.compile(r" (?=[+-] \S+ × )")
+_SIGN = re.compile(r"^(logit\(risk\) = )?-")
 
 
 def render(record: Selection | Contest) -> str:
@@ -31,6 +33,21 @@ def _render(template: str, record: Selection | Contest, **more: Any) -> str:
     return page.render(record=record, tables=tabulate(record), verdict=verdict.verdict(record), **more)
 
 
+def _terms(formula: Logistic) -> list[str]:
+    """The formula's text in pieces that should not break across lines, with true minus signs."""
+    return [_SIGN.sub(r"\1−", term) for term in _NEXT_TERM.split(formula.text)]
+
+
+def _solvable(formula: Formula) -> list[int]:
+    """The places of the inputs that can have a constraint."""
+    sloped = (
+        {term.variable for term in formula.terms if term.coefficient} if formula.form == "logistic" else ()
+    )
+    return [
+        place for place, spec in enumerate(formula.inputs) if spec.name in sloped and fit.is_continuous(spec)
+    ]
+
+
 @cache
 def _templates() -> Environment:
     environment = Environment(
@@ -41,5 +58,11 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: text.visible(value) if type(value) is str else value,
     )
-    environment.globals |= {"text": text, "fit": fit, "cohort": methods.cohort, "terms": _NEXT_TERM.split}
+    environment.globals |= {
+        "text": text,
+        "fit": fit,
+        "cohort": methods.cohort,
+        "terms": _terms,
+        "solvable": _solvable,
+    }
     return environment

@@ -1,11 +1,12 @@
 """The methods paragraphs. Each sentence is there only if the run did what it says."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from varsel.model.comparison import Contest
 from varsel.model.result import Data, Method, Selection, Validation
-from varsel.report.fit import coefficient_note
+from varsel.report.fit import coefficient_note, written_settings
 from varsel.report.text import counted, listed, weighted_sum
 
 
@@ -37,22 +38,41 @@ def _selection(record: Selection) -> Iterator[str]:
     kind, unit = ("Boolean rules", "condition") if rules else ("Logistic models", "variable")
     yield (
         f"{kind} of {_span(method.orders)} {unit}{'' if method.orders == [1] else 's'} were searched with "
-        f"the method “{method.name}”, and scored by the penalty {weighted_sum(method.fitness)}."
+        f"the method “{method.name}”{_aside(method)}. They were scored by the penalty "
+        f"{weighted_sum(method.fitness)}, in which each criterion is written so that lower is better."
     )
+    if options := written_settings({"options": method.settings.get("options", {})}):
+        yield f"The options were {listed([f'{key} = {value}' for key, value in options.items()], 30)}."
     if record.update:
         window = f", on the last {record.update.window:,} rows" if record.update.window else ""
         yield f"The search went on from the population saved by an earlier run{window}."
     if record.search.generations:
         yield _evolution(method.settings)
     yield from _constraints(method.settings)
-    yield f"The search of the whole cohort scored {counted(record.search.fits, 'model')}."
+    yield from _ending(record)
+
+
+def _ending(record: Selection) -> Iterator[str]:
+    yield f"The search of the whole cohort made {counted(record.search.fits, 'fit')}."
     if proven := [model.order for model in record.models if model.proven]:
-        every = len(proven) == len(record.models)
-        yield f"The best model under this penalty was proven at {'every order' if every else f'order {_span(proven)}'}."
+        orders = f"order{'s' if proven[1:] else ''} {_span(proven)}"
+        every = len(proven) == len(record.models) > 1
+        yield f"The model was proven best under this penalty at {'every order' if every else orders}."
     if record.partial:
         yield "The run was interrupted, so the selected order is provisional."
-    elif method.choice:
-        yield f"The order was chosen by {method.choice[0].lower()}{method.choice[1:].rstrip('.')}."
+    elif len(record.method.orders) > 1 or record.selected.order not in record.method.orders:
+        yield f"The order was chosen by this criterion: {_as_clause(record.method.choice)}."
+
+
+def _as_clause(sentence: str) -> str:
+    """A plugin's description, to stand inside a sentence. An author or an acronym keeps its capital."""
+    return re.sub(r"^[A-Z][a-z]*\b(?!'s| et al)", lambda word: word[0].lower(), sentence.rstrip("."))
+
+
+def _aside(method: Method) -> str:
+    """A baseline's description. A pipeline's is untrue once a setting is overridden."""
+    baseline = "encoding" not in method.settings
+    return f" ({_as_clause(method.description)})" if baseline and method.description else ""
 
 
 def _span(orders: list[int]) -> str:
@@ -121,7 +141,7 @@ def _assessment(record: Selection) -> Iterator[str]:
         if record.update:
             yield "Each fold's search started afresh, without the saved population."
     else:
-        yield "Performance was not validated."
+        yield "Performance was not cross-validated."
     if any(each.held_out_loss is not None for each in record.models):
         yield "The held-out figures for each order are not adjusted for the choice among orders."
     if resampling := record.resampling:
@@ -132,7 +152,8 @@ def _assessment(record: Selection) -> Iterator[str]:
         )
     if external := record.external:
         interval = "; its AUC interval is DeLong's" if external.auc_interval else ""
-        yield f"The final model was applied unchanged to {counted(external.rows, 'external patient')}{interval}."
+        patients = counted(external.rows, "external patient")
+        yield f"The final model was applied unchanged to {patients}{interval}."
 
 
 def _budget(settings: list[dict[str, Any]]) -> str:
@@ -142,17 +163,18 @@ def _budget(settings: list[dict[str, Any]]) -> str:
 
 def _validation(validation: Validation, methods: list[Method]) -> Iterator[str]:
     settings = [method.settings for method in methods]
-    repeated = f", repeated {validation.repeats} times" if validation.repeats > 1 else ""
-    grouped = (
-        f", keeping patients with the same {group} together" if (group := settings[0].get("group")) else ""
+    scheme = [f"stratified {validation.folds}-fold cross-validation"]
+    if validation.repeats > 1:
+        scheme.append(f"repeated {validation.repeats} times")
+    if group := settings[0].get("group"):
+        scheme.append(f"keeping patients with the same {group} together")
+    yield f"Performance was estimated by {', '.join(scheme)}."
+    yield (
+        "Each fold repeated any imputation and cuts, the whole search and the choice of order"
+        f"{_budget(settings)}."
     )
-    yield f"Performance was estimated by stratified {validation.folds}-fold cross-validation{repeated}{grouped}."
-    yield f"Each fold repeated any imputation and cuts, the whole search and the choice of order{_budget(settings)}."
-    if any(
-        each.get("shrink") or "held-out" in method.choice
-        for each, method in zip(settings, methods, strict=True)
-    ):
-        yield "Where held-out loss set a fold's order or shrinkage, it was that of the other folds in its repeat."
+    if any(each.get("shrink") for each in settings):
+        yield "Where held-out predictions set a fold's order or shrinkage, they were the other folds'."
     if validation.auc is not None:
         yield (
             "The AUC and ROC curve were averaged over folds, and the AUC's interval has Nadeau and Bengio's "
@@ -172,7 +194,7 @@ def _comparison(record: Contest) -> Iterator[str]:
     if validation := next((variant.validation for variant in record.variants if variant.validation), None):
         yield from _validation(validation, methods)
     else:
-        yield "Performance was not validated."
+        yield "Performance was not cross-validated."
     if any(variant.differences for variant in record.variants):
         yield (
             f"All variants shared the folds. Differences from {record.reference} were paired by fold, with "

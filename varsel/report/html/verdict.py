@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from varsel.model.comparison import Contest, Variant
 from varsel.model.result import Performance, Selection
-from varsel.report.text import counted, fixed, listed, measured, percent, with_interval, with_minus
+from varsel.report.text import counted, fixed, listed, measured, percent, with_interval
 
 _CRITERIA = {"auc": "AUC", "log_loss": "log loss", "absolute_error": "mean absolute error"}
 
@@ -37,6 +37,8 @@ def _selection(record: Selection) -> Iterator[str]:
         yield f"A rule of {counted(model.order, 'condition')} was selected, on {listed(model.variables, 6)}."
     else:
         yield f"A model of {counted(model.order, 'variable')} was selected: {listed(model.variables, 8)}."
+    if model.order and model.sides and not (model.sides.patients_true and model.sides.patients_false):
+        yield "The rule gives every patient the same answer, so it predicts nothing."
     apparent = _score(record.apparent, interval=False)
     if validation:
         yield f"With the whole selection repeated in each fold, the cross-validated {_score(validation)}."
@@ -45,7 +47,7 @@ def _selection(record: Selection) -> Iterator[str]:
         if model.order and validation.auc_interval and validation.auc_interval[0] <= 0.5:
             yield "The model is not shown to predict better than chance."
     elif model.order:
-        yield f"It has not been validated. The apparent {apparent}, which flatters it."
+        yield f"It has not been cross-validated. The apparent {apparent}, which is optimistic."
     if external := record.external:
         yield f"On {counted(external.rows, 'external patient')} the {_score(external)}."
     if record.update and (new := record.update.new_patients):
@@ -80,11 +82,11 @@ def _standings(record: Contest, validated: list[Variant]) -> Iterator[str]:
     held = {each.name: each.validation for each in validated if each.validation}
     scores = {name: sign * value for name, each in held.items() if (value := getattr(each, key)) is not None}
     if leaders := [name for name, score in scores.items() if score >= max(scores.values()) - 1e-12]:
-        yield with_minus(f"The best {_score(held[leaders[0]])}, from ") + f"{listed(leaders, 3)}."
+        yield f"The best {_score(held[leaders[0]])}, from {listed(leaders, 3)}."
     for side, direction in (("better", -1), ("worse", 1)):
         if who := _clear(validated, "log_loss", direction):
             yield f"The log loss is {side} than that of {record.reference} for {listed(who, 3)}."
-    yield "A difference counts when its 95% interval excludes zero, with no allowance for multiple comparisons."
+    yield "A difference counts if its 95% interval excludes zero, unadjusted for multiple comparisons."
 
 
 def _clear(variants: list[Variant], key: str, sign: int) -> list[str]:
@@ -101,4 +103,4 @@ def _reach(record: Contest) -> Iterator[str]:
     if shares:
         most = max(shares.values())
         leaders = listed([name for name, share in shares.items() if share == most], 2)
-        yield f"The best known model was reached most often, in {percent(most)} of orders and runs, by {leaders}."
+        yield f"The best known model was reached most often ({percent(most)}) by {leaders}."

@@ -34,4 +34,8 @@ def _selection(record: Selection) -> dict[str, Plot | None]:
 
 
 def _comparison(record: Contest) -> dict[str, Plot | None]:
-    return {"differences": comparison.differences(record), "penalty_by_order": comparison.by_order(record)}
+    return {
+        "differences": comparison.differences(record),
+        "penalty_by_order": comparison.by_order(record),
+        "reached_best": comparison.reached_best(record),
+    }

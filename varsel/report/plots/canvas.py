@@ -1,6 +1,7 @@
 """Sheets to draw on, in one style. Margins are set in inches, as automatic layout would triple the time."""
 
 import math
+import textwrap
 import threading
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from matplotlib import style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from varsel.report.text import visible
 
@@ -29,6 +30,7 @@ PALETTE = (
 )  # after Okabe and Ito
 MARKERS = "os^Dv<>p"  # so that lines differ in grey too
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": ":", "zorder": 1}
+BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1.04)}  # for a legend
 MOST_ROWS = 110
 
 _FONT = 8.0
@@ -129,10 +131,24 @@ def dots_with_intervals(axes: Axes, estimates: Sequence[tuple[float, float, floa
     axes.plot(values, range(len(values)), "s", color=BLUE, markersize=3.5 if len(values) < 50 else 2)
 
 
-def legend_beside(axes: Axes, lines: Sequence[Artist], labels: Sequence[str]) -> None:
-    legend = axes.legend(lines, ["x"] * len(lines), loc="upper left", bbox_to_anchor=(1.01, 1.04))
+def share_bars(axes: Axes, shares: Sequence[float], label: str, colors: str | list[str] = BLUE) -> None:
+    """One in each of `labelled_rows`."""
+    axes.barh(range(len(shares)), shares, height=0.65, color=colors)
+    axes.set(xlim=(0, 1), xlabel=label)
+    axes.xaxis.set_major_formatter(percentages())
+
+
+def first_shown(shown: int, total: int) -> str:
+    """For a caption."""
+    return f" The first {shown} of {total:,} are shown." if shown < total else ""
+
+
+def add_legend(axes: Axes, lines: Sequence[Artist], labels: Sequence[str], *, beside: bool = True) -> None:
+    width = 40 if beside else 22
+    legend = axes.legend(lines, ["x"] * len(lines), **(BESIDE if beside else {"loc": "best"}))
     for text, label in zip(legend.get_texts(), labels, strict=True):
-        text.set_text(label)  # set afterwards, as a leading underscore would hide the entry
+        # Set afterwards, as a leading underscore would hide the entry.
+        text.set_text(textwrap.fill(literal(label, 2 * width), width + 4))
 
 
 def line_style(place: int) -> dict[str, Any]:
@@ -140,8 +156,12 @@ def line_style(place: int) -> dict[str, Any]:
 
 
 def whole_numbers(axes: Axes) -> None:
-    axes.xaxis.set_major_locator(MaxNLocator(nbins=8, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(
+        MaxNLocator(
+            nbins=12 if axes.get_xlim()[1] < 14 else 6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]
+        )
+    )
 
 
-def percentages() -> PercentFormatter:
-    return PercentFormatter(1, symbol="")
+def percentages() -> FuncFormatter:
+    return FuncFormatter(lambda share, _: f"{100 * share:.6g}")

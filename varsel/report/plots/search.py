@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from varsel.model.result import Selection
-from varsel.report.plots.canvas import BLUE, ORANGE, PALE, Plot, panels, whole_numbers
+from varsel.report.plots.canvas import BESIDE, BLUE, ORANGE, PALE, Plot, panels, whole_numbers
 
 _MOST_POINTS = 1000  # of one line
 _BY_ORDER = {"fitness": "Penalty", "ranking": "Ranking score", "held_out_loss": "Held-out log loss"}
@@ -22,7 +22,7 @@ def by_generation(record: Selection) -> Plot | None:
     for trace in others:
         _trace(axes, trace.lowest, PALE, "Lowest, other orders" if trace is others[0] else None)
     axes.set(xlabel="Generation", ylabel="Penalty")
-    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1.04))
+    axes.legend(**BESIDE)
     whole_numbers(axes)
     caption = "The lowest and mean penalty in each generation of the first run."
     if record.method.settings.get("local_search"):

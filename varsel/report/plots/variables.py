@@ -18,20 +18,18 @@ from varsel.report.plots.canvas import (
     WIDTH,
     Plot,
     dots_with_intervals,
+    first_shown,
     labelled_rows,
     literal,
     panels,
     percentages,
+    share_bars,
 )
 from varsel.report.plots.performance import observed_bins
 from varsel.report.tables import evidence, models
 
-_WIDEST_RATIO = 1000.0
-_MOST_PANELS = 9
-
-
-def _first(shown: int, total: int) -> str:
-    return f" The first {shown} of {total} are shown." if shown < total else ""
+_WIDEST_RATIO = 10_000.0
+_MOST_PANELS = 12
 
 
 def odds_ratios(record: Selection) -> Plot | None:
@@ -47,7 +45,7 @@ def odds_ratios(record: Selection) -> Plot | None:
     caption = "Odds ratios with 95% intervals, not adjusted for selection."
     if ratios.min() < low or ratios.max() > high:
         caption += " Some run beyond the axis."
-    return Plot(figure, caption + _first(len(rows), len(every)))
+    return Plot(figure, caption + first_shown(len(rows), len(every)))
 
 
 def _ratio_axis(axes: Axes, low: float, high: float) -> None:
@@ -57,7 +55,7 @@ def _ratio_axis(axes: Axes, low: float, high: float) -> None:
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     else:
         steps = (1, 2, 5) if high / low < 300 else (1,)
-        ticks = [step * 10.0**power for power in range(-3, 4) for step in steps]
+        ticks = [step * 10.0**power for power in range(-4, 5) for step in steps]
         axes.set_xticks([tick for tick in ticks if low / margin <= tick <= high * margin])
     axes.xaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
@@ -85,7 +83,7 @@ def event_rates(record: Selection) -> Plot | None:
         axes.set_xlim(left=0)
         axes.xaxis.set_major_formatter(percentages())
         caption += " The dotted line is the whole cohort's rate."
-    return Plot(figure, caption + _first(len(rows), len(table.rows)))
+    return Plot(figure, caption + first_shown(len(rows), len(table.rows)))
 
 
 def stability(record: Selection) -> Plot | None:
@@ -94,10 +92,7 @@ def stability(record: Selection) -> Plot | None:
         return None
     figure, [axes] = labelled_rows([row["variable"] for row in rows])
     colors = [BLUE if row["selected"] else PALE for row in rows]
-    axes.barh(range(len(rows)), [row["share"] for row in rows], height=0.65, color=colors)
-    axes.axvline(0.5, **GUIDE)
-    axes.set(xlim=(0, 1), xlabel="Subsamples that chose the variable, %")
-    axes.xaxis.set_major_formatter(percentages())
+    share_bars(axes, [row["share"] for row in rows], "Subsamples that chose the variable, %", colors)
     caption = f"{table.title} Dark bars are the selected model's variables."
     if rest := len(table.rows) - len(rows):
         caption += f" Not shown: {rest:,} chosen no more often."
@@ -117,12 +112,12 @@ def risk(record: Selection) -> Plot | None:
     for axes in sheets[::across]:
         axes.set_ylabel(_outcome_label(record))
     caption = (
-        "The outcome against each continuous variable. Dots are observed, in groups of similar patients, with "
-        "95% intervals; crosses are the model's mean prediction for the same groups."
+        "The outcome against each continuous variable. Dots are observed, in groups of similar values, "
+        "with 95% intervals; crosses are the model's mean prediction for the same groups."
     )
     if formula.form == "logistic":
         caption += " The curve is the formula with the other variables at their medians or commonest levels."
-    return Plot(figure, caption + _first(len(effects), len(every)))
+    return Plot(figure, caption + first_shown(len(effects), len(every)))
 
 
 def _against(axes: Axes, effect: Effect, record: Selection) -> None:

@@ -1,5 +1,6 @@
 """Who was studied, and with which columns."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -22,13 +23,13 @@ def candidates(data: Data, first: Sequence[str] = (), effects: Sequence[Effect] 
     ]
 
     def patients(row: Row) -> str:
-        return "" if row["level"] is None else f"{row['patients']:,} ({row['patients'] / data.rows:.0%})"
+        return "" if row["level"] is None else f"{row['patients']:,} ({row['patients'] / data.rows:.1%})"
 
     columns = [
         words("variable", "Variable"),
         words("level", "Level"),
         Column("Patients", patients),
-        estimate("median", "Median (quartiles)", measured),
+        Column("Median (quartiles)", _quartiles),
         number("missing", "Missing", whole),
     ]
     title = "The candidate variables" + (", with the selected ones first." if first else ".")
@@ -46,6 +47,17 @@ def _summary(name: str, variable: Variable, counts: dict[str, int]) -> Iterator[
             **bounded("median", median, (low, high)),
             "missing": None if place else variable.missing,
         }
+
+
+def _quartiles(row: Row) -> str:
+    """All three with the decimals that give the largest three digits, or none if they are whole."""
+    if row["median"] is None:
+        return ""
+    values = row["median"], row["median_low"], row["median_high"]
+    largest = max(map(abs, values))
+    decimals = 0 if all(value % 1 == 0 for value in values) else max(2 - math.floor(math.log10(largest)), 0)
+    show = measured if decimals > 6 or largest >= 1e9 else f"{{:,.{decimals}f}}".format
+    return estimate("median", "", show).cell(row)
 
 
 def left_out(data: Data) -> Table:

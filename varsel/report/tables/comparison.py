@@ -1,12 +1,12 @@
 """The tables of a comparison."""
 
-import json
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from varsel.model.comparison import Contest, Variant
-from varsel.model.result import Method
+from varsel.model.result import Validation
+from varsel.report.fit import written_settings
 from varsel.report.tables.evidence import MEASURES
 from varsel.report.tables.table import Row, Table, bounded, estimate, fields, names, number, penalty, words
 from varsel.report.text import counted, fixed, measured, percent, weighted_sum, whole
@@ -26,16 +26,19 @@ _TWO, _FOUR = partial(fixed, digits=2), partial(fixed, digits=4)
 
 def variant_row(variant: Variant) -> Row:
     """Everything about a variant that is one figure. Its keys are the same for every variant."""
-    held = variant.validation
     return {
         "variant": variant.name,
         "method": variant.method and variant.method.name,
-        **bounded("auc", held.auc if held else None, held.auc_interval if held else None),
-        **fields(held, *(key for key in MEASURES if key not in ("rows", "events", "auc"))),
+        **_held_out(variant.validation),
         **_differences(variant),
         **fields(variant, "size", "stability", "fits", "seconds", "reached_best", "error"),
         "variables": variant.selected,
     }
+
+
+def _held_out(held: Validation | None) -> Row:
+    auc = bounded("auc", held.auc, held.auc_interval) if held else bounded("auc", None, None)
+    return auc | fields(held, *(key for key in MEASURES if key not in ("rows", "events", "auc")))
 
 
 def _differences(variant: Variant) -> Row:
@@ -62,14 +65,9 @@ def tidy_rows(variant: Variant) -> Iterator[Row]:
 
 def held_out(record: Contest) -> Table:
     rows = [
-        {"variant": variant.name}
-        | {
-            key: value
-            for key, value in variant_row(variant).items()
-            if key.removesuffix("_low").removesuffix("_high") in (*MEASURES, "size", "stability")
-        }
-        for variant in record.variants
-        if variant.validation
+        {"variant": each.name} | _held_out(each.validation) | fields(each, "size", "stability")
+        for each in record.variants
+        if each.validation
     ]
     columns = [
         _VARIANT,
@@ -92,8 +90,8 @@ def differences(record: Contest) -> Table:
     shows = {"auc": fixed, "log_loss": fixed, "calibration_error": fixed, "absolute_error": measured}
     columns = [_VARIANT, *(estimate(f"{key}_difference", PAIRED[key], show) for key, show in shows.items())]
     note = (
-        "Each variant minus the reference, fold by fold. A higher AUC is better, as is a lower loss or error. "
-        "Intervals allow for the overlap of folds, but not for the number of comparisons."
+        "Each variant minus the reference, fold by fold. A higher AUC is better, as is a lower loss or "
+        "error. Intervals allow for the overlap of folds, but not for the number of comparisons."
     )
     if record.data.events is not None:
         note += " Calibration error is the gap between a fold's mean risk and its event rate."
@@ -142,28 +140,20 @@ def by_order(record: Contest) -> Table:
 
 def settings(record: Contest) -> Table:
     methods = {each.name: each.method for each in record.variants if each.method}
+    written = {name: written_settings(method.settings) for name, method in methods.items()}
+    values = defaultdict(set)
+    for key, value in (item for each in written.values() for item in each.items()):
+        values[key].add(value)
     rows = [
         {"variant": name, "method": method.name, "fitness": weighted_sum(method.fitness)}
-        | {"choice": method.choice, "settings": _distinctive(method, list(methods.values()))}
+        | {"choice": method.choice}
+        | {"settings": [f"{key} = {value}" for key, value in written[name].items() if len(values[key]) > 1]}
         for name, method in methods.items()
     ]
     columns = [
         _VARIANT,
         words("fitness", "Penalty"),
         words("choice", "Order chosen by"),
-        words("settings", "Settings that differ"),
+        names("settings", "Settings that differ", 20),
     ]
-    return Table("The variants.", rows, columns, "result.json holds every setting.", limit=20)
-
-
-def _distinctive(method: Method, methods: list[Method]) -> str:
-    """The settings on which some variants that have them disagree."""
-
-    def differs(key: str, value: Any) -> bool:
-        return key != "options" and any(other.settings.get(key, value) != value for other in methods)
-
-    return ", ".join(
-        f"{key} = {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-        for key, value in method.settings.items()
-        if differs(key, value)
-    )
+    return Table("The variants.", rows, columns, "Every setting is in result.json.", limit=12)

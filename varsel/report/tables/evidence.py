@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from varsel.model.result import Chosen, Performance, Selection
+from varsel.model.result import Bin, Chosen, Effect, Performance, Selection
 from varsel.report.tables.table import Column, Row, Table, bounded, estimate, names, number, rate, words
-from varsel.report.text import listed, measured, p_value, percent, whole
+from varsel.report.text import counted, listed, measured, p_value, percent, whole
 
 MEASURES = {
     "rows": "Patients",
@@ -27,9 +27,14 @@ _SAMPLES = {
 }
 
 
+def _group(effect: Effect, side: Bin) -> str:
+    label = side.label or ""
+    return label.replace(">=", "≥") if effect.bins else label  # a level is the user's own text
+
+
 def event_rates(record: Selection) -> Table:
     rows = [
-        {"variable": effect.variable, "group": side.label, "patients": side.patients}
+        {"variable": effect.variable, "group": _group(effect, side), "patients": side.patients}
         | bounded("observed", side.observed, side.interval)
         | {"predicted": side.predicted, "p": None if place else effect.p}
         for effect in record.effects
@@ -46,14 +51,15 @@ def event_rates(record: Selection) -> Table:
         number("p", "p", p_value),
     ]
     title = f"{'Event rate' if binary else 'Mean outcome'} by level, or on each side of a cut."
+    cut = "the rule's own cut" if record.selected.rule else "the rounded decile"
     note = (
-        "Each variable is taken alone, without patients who lack it. A cut is the rule's own, or a round number "
-        f"near the median. {'Intervals are Wilson’s. ' if binary else ''}The p-values are from chi-square "
-        "tests, and are not adjusted for selection."
+        f"Each variable is taken alone, without patients who lack it. Numbers are split at {cut} nearest "
+        f"the median. {'Intervals are Wilson’s. ' if binary else ''}P-values are from chi-square tests, "
+        "and are not adjusted for selection."
     )
     if len(record.effects) < len(record.selected.variables):
         note += f" The first {len(record.effects)} variables are described."
-    return Table(title, rows, columns, note, heads_groups=True)
+    return Table(title, rows, columns, note, limit=70, heads_groups=True)
 
 
 def performance(record: Selection) -> Table:
@@ -70,10 +76,10 @@ def performance(record: Selection) -> Table:
     heading = Column("Measure", lambda row: MEASURES[row["measure"]], numeric=False)
     note = "Apparent figures come from the patients who chose the model, and flatter it."
     if validation := record.validation:
-        orders = [f"{order} in {folds}" for order, folds in validation.orders.items()]
+        orders = [f"{order} ({counted(folds, 'fold')})" for order, folds in validation.orders.items()]
         note += (
             " Cross-validated figures judge the whole method, with the selection repeated in each fold. "
-            f"The order chosen was {listed(orders)} of the {sum(validation.orders.values())} folds."
+            f"The folds chose order {listed(orders)}."
         )
     return Table("Performance.", rows, [heading, *map(_sample_column, present)], note)
 
@@ -100,7 +106,9 @@ def stability(record: Selection) -> Table:
         for name, share in record.stability.items()
     ]
     columns = [words("variable", "Variable"), number("share", "Subsamples", percent)]
-    return Table("How often each variable was chosen.", rows, columns, limit=15)
+    count = record.resampling.subsamples if record.resampling else 0
+    title = f"How often each variable was chosen at order {record.selected.order}, in {count} subsamples."
+    return Table(title, rows, columns, limit=15)
 
 
 def families(record: Selection) -> Table:

@@ -1,19 +1,20 @@
 """The models that the search found."""
 
-from varsel.model.result import Coefficient, Selection
+from collections.abc import Iterator
+
+from varsel.model.result import Selection
 from varsel.report.fit import coefficient_note
 from varsel.report.tables.table import (
     Column,
     Row,
     Table,
     bounded,
-    estimate,
     fields,
     number,
     penalty,
     words,
 )
-from varsel.report.text import listed, measured, p_value, percent, significant, weighted_sum
+from varsel.report.text import listed, measured, p_value, percent, significant, weighted_sum, with_minus
 
 _LONGEST_RULE = 300  # characters; a longer one is shown by its variables
 _FIGURES = ("auc", "deviance", "absolute_error", "held_out_auc", "held_out_loss", "ranking")
@@ -21,7 +22,7 @@ _FIGURES = ("auc", "deviance", "absolute_error", "held_out_auc", "held_out_loss"
 
 def _model_text(row: Row) -> str:
     short = row["rule"] and len(row["rule"]) <= _LONGEST_RULE
-    return row["rule"] if short else listed(row["variables"]) or "No variable"
+    return row["rule"] if short else listed(row["variables"], last=", ") or "No variable"
 
 
 def _found(row: Row) -> str:
@@ -79,43 +80,48 @@ def near_ties(record: Selection) -> Table:
     )
 
 
-def odds_ratios(record: Selection) -> Table:
+def _term_rows(record: Selection) -> Iterator[Row]:
     model, formula = record.selected, record.selected.formula
-    references = {spec.name: spec.levels[0] for spec in formula.inputs if spec.levels}
+    factors = {spec.name: spec.levels for spec in formula.inputs if spec.levels}
     terms = {term.name: term for term in formula.terms} if formula.form == "logistic" else {}
-
-    def row(name: str, fit: Coefficient) -> Row:
-        variable = terms[name].variable if name in terms else ""
-        return {
+    for name, fit in list(model.coefficients.items())[1:]:  # after the intercept
+        variable, level = (terms[name].variable, terms[name].level) if name in terms else ("", None)
+        levels = factors.get(variable, [])
+        yield {
             "term": name,
-            "reference": references.get(variable),
+            "reference": levels[0] if levels else None,
             **fields(fit, "estimate", "se"),
             **bounded("odds_ratio", fit.odds_ratio, fit.interval),
             "p": fit.p,
-            "joint_p": model.p_values.get(variable)
-            if sum(t.variable == variable for t in terms.values()) > 1
-            else None,
+            "joint_p": model.p_values.get(variable) if len(levels) > 2 and level == levels[1] else None,
             "stability": record.stability.get(variable),
         }
 
+
+def odds_ratios(record: Selection) -> Table:
     columns = [
         words("term", "Term"),
         words("reference", "Against"),
         Column("Coefficient (SE)", _coefficient),
-        estimate("odds_ratio", "Odds ratio (95% interval)", significant),
+        Column("Odds ratio (95% interval)", _odds_ratio),
         number("p", "p", p_value),
         number("joint_p", "Joint p", p_value),
         number("stability", "Stability", percent),
     ]
-    rows = [row(name, fit) for name, fit in model.coefficients.items() if name != "Intercept"]
-    scale = (
-        "Odds ratios are for one unit of a numeric variable." if terms else "The rule true, against false."
+    scale = "compares true with false" if record.selected.rule else "of a numeric variable is for one unit"
+    note = (
+        f"The odds ratio {scale}. Intervals and p-values are not adjusted for selection. "
+        f"{coefficient_note(record.selected)}"
     )
-    note = f"{scale} Intervals and p-values are not adjusted for selection. {coefficient_note(model)}"
-    return Table("Odds ratios of the selected model.", rows, columns, note.strip(), limit=200)
+    return Table("Odds ratios of the selected model.", list(_term_rows(record)), columns, note.strip(), 200)
+
+
+def _odds_ratio(row: Row) -> str:
+    """None is a ratio that overflowed, and is shown as infinite."""
+    ratio, low, high = (significant(row[f"odds_ratio{end}"]) for end in ("", "_low", "_high"))
+    return with_minus(f"{ratio} ({low} to {high})")
 
 
 def _coefficient(row: Row) -> str:
-    return (
-        f"{row['estimate']:#.3g} ({row['se']:#.3g})".replace("-", "−").replace(". ", " ").replace(".)", ")")
-    )
+    value, error = (f"{row[key]:#.3g}".removesuffix(".") for key in ("estimate", "se"))
+    return with_minus(f"{value} ({error})")

@@ -31,7 +31,8 @@ class Table(NamedTuple):
 
     def printed(self) -> Printed:
         """Columns with nothing in them are dropped."""
-        rows = [row for place, row in enumerate(self.rows) if place < self.limit or row.get("selected")]
+        end = self._end()
+        rows = self.rows[:end] + [row for row in self.rows[end:] if row.get("selected")]
         columns = [column for column in self.columns if any(column.cell(row) not in _BLANK for row in rows)]
         cells = [[column.cell(row) for column in columns] for row in rows]
         for place in range(len(cells) - 1, 0, -1) if self.heads_groups else ():
@@ -39,13 +40,21 @@ class Table(NamedTuple):
                 cells[place][0] = ""
         return Printed(columns, list(zip(rows, cells, strict=True)), len(self.rows) - len(rows))
 
+    def _end(self) -> int:
+        """The limit, or a little later so as to finish a group."""
+        end, group = self.limit, self.columns[0].cell
+        last = min(len(self.rows), 2 * self.limit) if self.heads_groups else 0
+        while end < last and group(self.rows[end]) == group(self.rows[end - 1]):
+            end += 1
+        return end
+
 
 def words(key: str, heading: str) -> Column:
     return Column(heading, lambda row: row[key] or "", numeric=False)
 
 
 def names(key: str, heading: str, limit: int = 12) -> Column:
-    return Column(heading, lambda row: listed(row[key], limit), numeric=False)
+    return Column(heading, lambda row: listed(row[key], limit, ", "), numeric=False)
 
 
 def number(key: str, heading: str, show: Callable[[Any], str] = fixed) -> Column:
