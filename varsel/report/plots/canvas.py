@@ -155,12 +155,13 @@ def line_style(place: int) -> dict[str, Any]:
     return {"color": PALETTE[place % len(PALETTE)], "marker": MARKERS[place % len(MARKERS)]}
 
 
-def whole_numbers(axes: Axes) -> None:
-    axes.xaxis.set_major_locator(
-        MaxNLocator(
-            nbins=12 if axes.get_xlim()[1] < 14 else 6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]
-        )
-    )
+def finish_course(axes: Axes, xlabel: str, ylabel: str) -> None:
+    """For a score against generations or orders. A nearly flat one is not magnified into noise."""
+    low, high = axes.get_ylim()
+    margin = max(0.01 * max(abs(low), abs(high)) - (high - low), 0) / 2
+    axes.set(xlabel=xlabel, ylabel=ylabel, ylim=(low - margin, high + margin))
+    most = 12 if axes.get_xlim()[1] < 14 else 6
+    axes.xaxis.set_major_locator(MaxNLocator(most, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
 
 
 def percentages() -> FuncFormatter:

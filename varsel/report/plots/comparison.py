@@ -16,13 +16,13 @@ from varsel.report.plots.canvas import (
     Plot,
     add_legend,
     dots_with_intervals,
+    finish_course,
     first_shown,
     labelled_rows,
     line_style,
     literal,
     panels,
     share_bars,
-    whole_numbers,
 )
 from varsel.report.text import weighted_sum
 
@@ -71,7 +71,9 @@ def by_order(record: Contest) -> Plot | None:
     figure, sheets = (
         panels(len(groups), height=2.6 if len(groups) == 1 else 2.1, left=0.7, right=2.9)
         if beside
-        else panels(len(groups), across=3 if len(groups) == 3 or len(groups) > 6 else 2, height=2.2)
+        else panels(
+            len(groups), across=3 if len(groups) == 3 or len(groups) > 6 else 2, height=2.2, left=0.7, gap=0.7
+        )
     )
     for axes, variants in zip(sheets, groups, strict=True):
         lines, labels = _penalties(axes, variants)
@@ -89,8 +91,8 @@ def _penalties(axes: Axes, variants: list[Variant]) -> tuple[list[Line2D], list[
     for place, variant in enumerate(variants):
         orders, penalties = zip(*((best.order, best.penalty) for best in variant.models), strict=True)
         lines += axes.plot(orders, penalties, **(line_style(place) if place < len(named) else _CROWD))
-    axes.set(title=literal(_fitness(variants), 44), xlabel="Model order", ylabel="Penalty")
-    whole_numbers(axes)
+    axes.set(title=literal(_fitness(variants), 44))
+    finish_course(axes, "Model order", "Penalty")
     rest = [f"The other {len(variants) - 1:,}"] if len(named) < len(variants) else []
     return lines[: len(named) + len(rest)], [*(variant.name for variant in named), *rest]
 

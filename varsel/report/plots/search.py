@@ -4,10 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from varsel.model.result import Selection
-from varsel.report.plots.canvas import BESIDE, BLUE, ORANGE, PALE, Plot, panels, whole_numbers
+from varsel.report.plots.canvas import BESIDE, BLUE, ORANGE, PALE, Plot, finish_course, panels
+from varsel.report.tables import models
 
 _MOST_POINTS = 1000  # of one line
-_BY_ORDER = {"fitness": "Penalty", "ranking": "Ranking score", "held_out_loss": "Held-out log loss"}
+_BY_ORDER = {"penalty": "Penalty", "ranking": "Ranking score", "held_out_loss": "Held-out log loss"}
 
 
 def by_generation(record: Selection) -> Plot | None:
@@ -15,15 +16,14 @@ def by_generation(record: Selection) -> Plot | None:
         return None
     main = min(traces, key=lambda trace: abs((trace.order or 0) - record.selected.order))
     others = [trace for trace in traces if trace is not main][:20]
-    figure, [axes] = panels(right=1.9)
+    figure, [axes] = panels(left=0.7, right=1.9)
     at = "" if main.order is None else f", order {main.order}"
     _trace(axes, main.lowest, BLUE, f"Lowest{at}")
     _trace(axes, main.mean, ORANGE, f"Mean{at}", "--")
     for trace in others:
         _trace(axes, trace.lowest, PALE, "Lowest, other orders" if trace is others[0] else None)
-    axes.set(xlabel="Generation", ylabel="Penalty")
     axes.legend(**BESIDE)
-    whole_numbers(axes)
+    finish_course(axes, "Generation", "Penalty")
     caption = "The lowest and mean penalty in each generation of the first run."
     if record.method.settings.get("local_search"):
         caption += " Local search and any further runs may then have improved on it."
@@ -49,10 +49,11 @@ def _trace(
 
 def by_order(record: Selection) -> Plot | None:
     labels = _BY_ORDER | ({"held_out_loss": "Held-out absolute error"} if record.data.events is None else {})
+    rows = models.by_order(record).rows
     series = {
         label: points
         for key, label in labels.items()
-        if len(points := {m.order: getattr(m, key) for m in record.models if getattr(m, key) is not None}) > 1
+        if len(points := {row["order"]: row[key] for row in rows if row[key] is not None}) > 1
     }
     if not series:
         return None
@@ -64,8 +65,7 @@ def by_order(record: Selection) -> Plot | None:
         axes.plot(list(points), list(points.values()), "o-", color=BLUE)
         if order in points:
             axes.plot(order, points[order], "o", color=ORANGE, fillstyle="none", markersize=9)
-        axes.set(xlabel="Model order", ylabel=label)
-        whole_numbers(axes)
+        finish_course(axes, "Model order", label)
     ringed = any(order in points for points in series.values())
     caption = "The best model of each order; lower is better."
     return Plot(figure, caption + (" The selected order is ringed." if ringed else ""))

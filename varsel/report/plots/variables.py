@@ -27,6 +27,7 @@ from varsel.report.plots.canvas import (
 )
 from varsel.report.plots.performance import observed_bins
 from varsel.report.tables import evidence, models
+from varsel.report.text import counted
 
 _WIDEST_RATIO = 10_000.0
 _MOST_PANELS = 12
@@ -95,7 +96,7 @@ def stability(record: Selection) -> Plot | None:
     share_bars(axes, [row["share"] for row in rows], "Subsamples that chose the variable, %", colors)
     caption = f"{table.title} Dark bars are the selected model's variables."
     if rest := len(table.rows) - len(rows):
-        caption += f" Not shown: {rest:,} chosen no more often."
+        caption += f" Not shown: {counted(rest, 'more variable')}."
     return Plot(figure, caption)
 
 
