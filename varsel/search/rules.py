@@ -94,7 +94,9 @@ def _readable(scale: Scale, has_gaps: bool) -> list[int]:
     else:
         small = sorted({1 << a | 1 << b for a in range(scale.bins) for b in range(a + 1)})
         sets = small + [everything ^ bins for bins in small]
-    return sets + [bins | missing for bins in sets] + [missing, everything] if has_gaps else sets
+    if not has_gaps:
+        return sets or [everything]  # a variable can be constant in a fold, and each needs a condition
+    return sets + [bins | missing for bins in sets] + [missing, everything]
 
 
 def _without(rule: Alternatives, place: int) -> tuple[Alternatives, int, tuple[int, int]]:
