@@ -13,13 +13,16 @@ from varsel.model.result import Selection, Update
 from varsel.model.settings import Settings
 from varsel.plugin.registry import Registry
 from varsel.search.population import unpack_population
+from varsel.study.method import Method
 from varsel.study.prediction import assess_on, read_same_outcome
 from varsel.study.selection import Selecting
 from varsel.study.setup import Study, set_up
 
+_PARTS = ("fitness", "encoding", "selector")  # a result holds only their names, so objects are given again
 UPDATE_OPTIONS = (
     *("generations", "validate", "seed", "external", "sheet", "decimal", "join", "on"),
     *("plugins", "jobs", "cluster", "out", "overwrite"),
+    *_PARTS,
 )
 
 
@@ -59,6 +62,7 @@ def continue_on(
         raise InputError("--window is the number of most recent patients to keep, so it must be above zero.")
     assert previous.population is not None
     study = set_up(table, settings, Registry(settings.plugins), last=window)
+    _refuse_other_parts(previous, study.job.method)
     scales = previous.population.scales
     job = replace(study.job, scales=scales, orders=tuple(previous.method.orders))
     study = replace(study, job=job, notices=[*study.notices, *_unseen(study, scales)])
@@ -75,6 +79,14 @@ def continue_on(
     performance = assess_on(previous.selected.formula, table, outcome, new)[0] if scored else None
     update = Update(previous_rule=previous.selected.formula.text, window=window, new_patients=performance)
     return Selecting(study, unpack_population(previous.population), update)
+
+
+def _refuse_other_parts(previous: Selection, method: Method) -> None:
+    before = previous.method.settings | {"fitness": previous.method.fitness}
+    now = method.settings() | {"fitness": method.fitness.weights}
+    for part in _PARTS:
+        if now[part] != before[part]:
+            raise InputError(f"An update keeps the previous {part}, which was {before[part]!r}.")
 
 
 def _unseen(study: Study, scales: list[Scale]) -> list[str]:
