@@ -8,6 +8,7 @@ from pathlib import Path
 from varsel.model.errors import InputError, PluginError
 
 _FRAMEWORK = Path(__file__).parents[1]
+_LOADERS = {"importlib", "importlib_metadata", "pluggy"}
 
 
 @contextmanager
@@ -22,12 +23,12 @@ def blaming(plugin: str) -> Iterator[None]:
 
 def describe(error: BaseException) -> str:
     """The exception, and the first line outside the framework that led to it."""
-    frames = traceback.extract_tb(error.__traceback__)
-    foreign = [
-        f for f in frames if _FRAMEWORK not in Path(f.filename).parents and not f.filename.startswith("<")
-    ]
-    foreign = [
-        f for f in foreign if Path(f.filename).name != "contextlib.py" and "importlib" not in f.filename
-    ]
+    foreign = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_foreign(frame.filename)]
     place = f" ({Path(foreign[0].filename).name}, line {foreign[0].lineno})" if foreign else ""
     return f"{type(error).__name__}: {error}{place}"
+
+
+def _is_foreign(file: str) -> bool:
+    path = Path(file)
+    machinery = path.name == "contextlib.py" or not _LOADERS.isdisjoint(path.parts[-3:-1])
+    return not (file.startswith("<") or machinery or _FRAMEWORK in path.parents)
