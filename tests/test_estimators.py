@@ -138,6 +138,12 @@ def test_no_numeric_feature_is_screened_out(kind):
     assert set(data.left_out) == {"constant", "note"}
 
 
+def test_a_rule_is_validated_when_a_fold_leaves_a_factor_one_level():
+    X, y = numbers()
+    model = RuleClassifier(validate="3x1", orders=2).fit(X.assign(ward=["new"] + ["old"] * 199), y)
+    assert model.result_.validation.auc > 0.6
+
+
 def test_groups_stay_together():
     X, y = numbers()
     groups, splits = np.arange(200) // 10, []

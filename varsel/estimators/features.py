@@ -32,7 +32,7 @@ def read_features(estimator: Any, X: Any, *, reset: bool) -> pd.DataFrame:
             validate_data(estimator, X, reset=reset, dtype=None, ensure_all_finite="allow-nan")
         )
     names = getattr(estimator, "feature_names_in_", [f"x{place}" for place in range(frame.shape[1])])
-    frame = frame.set_axis(list(names), axis=1).reset_index(drop=True)
+    frame = frame.set_axis(list(names), axis=1).reset_index(drop=True).infer_objects()
     kinds = dict(frame.dtypes.items())
     if any(kind.kind == "c" for kind in kinds.values()):
         raise InputError("Complex data not supported.")
@@ -49,7 +49,7 @@ def _from_array(array: Any) -> pd.DataFrame:
             raise TypeError(
                 f"Each value of the X argument must be a string or a number, not {kind.__name__}."
             )
-    return pd.DataFrame(array).infer_objects()
+    return pd.DataFrame(array)
 
 
 def read_labels(y: Any) -> Any:

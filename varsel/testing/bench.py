@@ -27,7 +27,11 @@ Answer = TypeVar("Answer")
 
 VARIABLES = ("dose", "age", "stage", "near_dose", "noise", "gaps", "rare", "age_again", "idle")
 # Each rules out models that would otherwise win.
-CONSTRAINTS: dict[str, Any] = {"force": ["noise", "gaps"], "at_most_one": ["dose", "stage"], "max_correlation": 0.8}
+CONSTRAINTS: dict[str, Any] = {
+    "force": ["noise", "gaps"],
+    "at_most_one": ["dose", "stage"],
+    "max_correlation": 0.8,
+}
 
 
 class ContractError(AssertionError):
