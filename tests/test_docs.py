@@ -1,7 +1,8 @@
 """The examples of every page run, in order, in a folder that holds patients.csv.
 
-A block whose first line is a comment naming a file is written to that file. Any other `python` block runs in the
-page's namespace, and so does each `$ varsel` line of a `console` block. `<!-- not run: reason -->` skips a block.
+A block whose first line is a comment naming a file is written to that file. Any other `python` block runs in
+the page's namespace. Each `$ varsel` line of a `console` block runs in a shell. A block that follows
+`<!-- not run: reason -->` is skipped.
 """
 
 import re

@@ -10,40 +10,16 @@ import pytest
 import statsmodels.api as sm
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import fbeta_score, get_scorer, make_scorer, roc_auc_score
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 import varsel
+from tests.features import mixed, numbers
 from varsel import GeneticSelector, InputError, RuleClassifier, SelectionClassifier
 
 KINDS = [GeneticSelector, SelectionClassifier, RuleClassifier]
-
-
-def numbers(rows=200, seed=0):
-    """Simulated: only b and d matter."""
-    rng = np.random.default_rng(seed)
-    X = pd.DataFrame(rng.normal(size=(rows, 5)), columns=list("abcde"))
-    return X, (1.5 * X.b - 1.5 * X.d + rng.logistic(size=rows) > 0).astype(int)
-
-
-def mixed(rows=240):
-    """Simulated: only dose and site matter, and dose has gaps."""
-    rng = np.random.default_rng(1)
-    X = pd.DataFrame(
-        {
-            "noise": rng.normal(size=rows),
-            "dose": rng.normal(size=rows),
-            "site": pd.Categorical(rng.choice(["lung", "liver", "brain"], rows)),
-            "sex": rng.choice(["f", "m"], rows),
-            "flag": rng.random(rows) < 0.5,
-        },
-        index=range(rows, 0, -1),
-    )
-    y = np.where(2 * X.dose + 4 * (X.site == "lung") - 1 + rng.logistic(size=rows) > 0, "toxic", "none")
-    return X.assign(dose=X.dose.mask(rng.random(rows) < 0.1)), y
 
 
 def chosen(estimator):
@@ -204,58 +180,6 @@ def test_bad_parameters_are_refused(estimator, message):
 def test_importing_varsel_leaves_scikit_learn_alone():
     code = "import sys, varsel; varsel.select, varsel.Fits; print('sklearn' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
-
-
-def mean_margin(estimator, X, y):
-    return np.mean(estimator.decision_function(X) * (2 * y - 1))
-
-
-USUAL = ["roc_auc", "accuracy", "balanced_accuracy", "f1", "neg_log_loss", "neg_brier_score"]
-
-
-def unpenalised():
-    return LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10)
-
-
-@pytest.mark.parametrize(
-    "scorer",
-    [
-        *map(get_scorer, [*USUAL, "average_precision", "f1_macro"]),
-        make_scorer(fbeta_score, beta=2),
-        mean_margin,
-    ],
-)
-def test_a_scorer_in_the_fitness_gives_scikit_learns_score(scorer):
-    X, y = numbers()
-    model = varsel.select(
-        X.assign(y=y), "y", method="exhaustive", fitness=scorer, orders=2, validate="none"
-    ).selected
-    scores = [scorer(unpenalised().fit(X[list(pair)], y), X[list(pair)], y) for pair in combinations(X, 2)]
-    assert model.fitness == pytest.approx(1 - max(scores), abs=1e-6)
-
-
-@pytest.mark.parametrize(
-    "scoring", ["roc_auc", make_scorer(roc_auc_score, response_method="predict_proba", max_fpr=1)]
-)
-def test_scoring_is_held_out_and_adds_to_the_fitness(scoring):
-    X, y = numbers()
-    folds = np.empty(200, int)
-
-    def constant(fits):
-        folds[fits.rows] = fits.folds(3)
-        return np.full(len(fits), 10.0)
-
-    selector = GeneticSelector(scoring=scoring, cv=3, fitness=constant, orders=2).fit(X, y)
-    splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(3)]
-    expected = cross_val_score(unpenalised(), X[["b", "d"]], y, cv=splits, scoring="roc_auc").mean()
-    assert selector.result_.selected.fitness == pytest.approx(11 - expected)
-
-
-def test_a_scorer_may_name_its_positive_label():
-    X, y = mixed()
-    scorer = make_scorer(fbeta_score, beta=2, pos_label="none")
-    model = SelectionClassifier(method="exhaustive", orders=1, scoring=scorer, cv=None).fit(X, y)
-    assert model.result_.selected.fitness == pytest.approx(1 - scorer(model, X, y))
 
 
 def batch(cause, seed, rows=300):

@@ -1,4 +1,4 @@
-"""varsel as users get it: installed outside the checkout. Run with `pytest -m install`; it needs a package index."""
+"""varsel installed outside the checkout. Run with `pytest -m install`, which needs a package index."""
 
 import json
 import os

@@ -55,7 +55,7 @@ class _Classifier(ClassifierMixin, StudyEstimator):
 class SelectionClassifier(_Classifier):
     """Selects a few features and predicts with their logistic model, exactly as `varsel.select` does.
 
-    docs/scikit-learn.md lists the parameters. After `fit`, `formula_` is the model and `support_` its features.
+    docs/scikit-learn.md lists the parameters. After `fit`, `formula_` is the model.
     """
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:

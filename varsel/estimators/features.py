@@ -100,7 +100,7 @@ class Patients:
         return Patients(self.frame.tail(count).copy(), self.outcome, self.group) if count else self
 
     def candidates(self, table: Table) -> list[str]:
-        """A column named in full is spared the screens. Plain text, and constants, are left to the pattern."""
+        """A column named in full is spared the screens. Text and constants are left to the pattern."""
         chosen = [
             name
             for name, kind in zip(table.names, self.frame.dtypes, strict=True)
@@ -122,7 +122,7 @@ def _unused(name: str, taken: Iterable[str]) -> str:
 
 
 def formula_values(formula: Formula, features: pd.DataFrame) -> Values:
-    """What the formula reads. Any number of patients may have a level that it never saw: it counts as missing."""
+    """What the formula reads. A level that it never saw counts as missing, however many have it."""
     table, values = read_table(features), {}
     for spec in formula.inputs:
         column = read_variable(table, spec.name, as_levels=bool(spec.levels))

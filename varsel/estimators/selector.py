@@ -38,7 +38,7 @@ class GeneticSelector(SelectorMixin, StudyEstimator):
         return self._fitted.result
 
     def transform(self, X: Any) -> Any:
-        """The chosen columns. A frame with more than plain numbers stays a frame, so that it keeps its types."""
+        """The chosen columns. A frame with more than plain numbers stays a frame, to keep its types."""
         check_is_fitted(self)
         if not is_frame(X) or all(map(_is_plain_number, X.dtypes)):
             return super().transform(X)

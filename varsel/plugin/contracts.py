@@ -1,4 +1,4 @@
-"""The four contracts. A plugin need not inherit from them: what it leaves out takes the default given here."""
+"""The four contracts. A plugin need not inherit from them: what it leaves out takes the default here."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ class Encoding(Protocol):
 class EncodingTraits:
     form: Literal["subset", "rule"] = "subset"
     orders: Literal["each", "together", "ignored"] = "together"
-    """One run for each order, with `space.orders` holding only it; one run for all; or no limit on the order."""
+    """One run for each order, which `space.orders` then holds alone; one for all; or no limit."""
     cut: Callable[[str, Floats], Sequence[float]] | None = None
     """For rules: the rising cuts for a continuous variable, given its name and values."""
 

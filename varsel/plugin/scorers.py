@@ -42,7 +42,7 @@ _BATCHED: dict[str, Callable[["Fits"], Floats]] = {
 
 
 def is_scorer(given: object) -> bool:
-    """Whether it is called like a scorer, as `scorer(estimator, X, y)`, and cannot be called like a criterion."""
+    """Whether it can be called as `scorer(estimator, X, y)`, and not as `criterion(fits)`."""
     return callable(given) and not isinstance(given, type) and _takes(given, 3) and not _takes(given, 1)
 
 
@@ -82,7 +82,7 @@ class Scorer:
         return 1 - np.mean([self._scores(fits.refit(train)) for train in self._training_sets(fits)], axis=0)
 
     def _training_sets(self, fits: "Fits") -> list[Flags]:
-        """Most metrics are not defined on one class, so a fold that leaves only one on a side is passed over."""
+        """Most metrics need both classes, so a fold that leaves one alone on a side is passed over."""
         fold = fits.folds(self.folds or 0)
         splits = [fold != number for number in np.unique(fold)]
         sets = [train for train in splits if all(len({*fits.outcome[side]}) == 2 for side in (train, ~train))]
@@ -104,7 +104,7 @@ class Scorer:
 
 @dataclass
 class _Candidate:
-    """A fitted candidate as the classifier that a scorer expects. Its one feature is the patient's position."""
+    """A fitted candidate as the classifier that a scorer expects. Its feature is a patient's position."""
 
     classes_: Any
     risks: Floats

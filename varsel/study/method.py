@@ -26,7 +26,7 @@ EVOLUTION_SETTINGS = (
 
 @dataclass(frozen=True)
 class Method:
-    """A pipeline's engine or a baseline, never both. It holds objects, not names, so it can be sent to workers."""
+    """A pipeline's engine or a baseline, never both. It holds objects, not names, so workers can run it."""
 
     name: str
     description: str

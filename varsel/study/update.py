@@ -57,7 +57,7 @@ def same_variables(previous: Selection) -> dict[str, Any]:
 def continue_on(
     previous: Selection, table: Table, settings: Settings, window: int | None, *, new_rows: int | None = None
 ) -> Selecting:
-    """`new_rows` counts the last rows that the rule has not seen, where the table is not the whole history."""
+    """`new_rows` counts the last rows that the rule has not seen, if the table is not the whole history."""
     if window is not None and window < 1:
         raise InputError("--window is the number of most recent patients to keep, so it must be above zero.")
     assert previous.population is not None
@@ -71,8 +71,8 @@ def continue_on(
     if not new.any():
         new[-(window or table.rows) :] = True
         study.notices.append(
-            f"The table is no longer than the {previous.data.table_rows:,} rows that the previous rule came from, "
-            f"so that rule was scored on its last {new.sum():,} rows, some of which it may have seen."
+            f"The table is no longer than the {previous.data.table_rows:,} rows that the previous rule came "
+            f"from, so that rule was scored on its last {new.sum():,} rows, some of which it may have seen."
         )
     outcome = read_same_outcome(table, previous.data.outcome, previous.data.event)
     scored = (new & ~np.isnan(outcome.values)).any()

@@ -1,4 +1,4 @@
-"""Checks for plugin authors, one for each contract. A check returns if all is well, and otherwise says what is wrong.
+"""Checks for plugin authors, one for each contract. A check that fails says what is wrong.
 
 Each takes the plugin's name or the plugin itself, then `options` for it and `plugins` files to load.
 """

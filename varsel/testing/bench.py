@@ -44,7 +44,7 @@ def demand(holds: object, fault: str) -> None:
 
 
 def simulate(outcome: str) -> pd.DataFrame:
-    """`rare` separates and `age_again` is collinear. Twins differ only in `idle`, so it has no effect at all."""
+    """`rare` separates and `age_again` is collinear. Twins differ only in `idle`, so it has no effect."""
     rng, count = np.random.default_rng(0), 70
     dose, age, noise, gaps = rng.normal(size=(4, count))
     stage = rng.integers(3, size=count)

@@ -74,7 +74,7 @@ class _Examination:
         alone = np.concatenate([self._score([candidate]) for candidate in candidates])
         demand(
             _close(alone, scores) and _close(self._score(candidates[::-1])[::-1], scores),
-            "A penalty depends on the rest of the batch. Reduce over patients (axis=1), never over candidates.",
+            "A penalty depends on the rest of the batch. Reduce over patients (axis=1), not candidates.",
         )
 
     def _check_threads(self, batches: list[list[Any]], scores: list[Floats]) -> None:
@@ -100,7 +100,7 @@ class _Examination:
             short, long = (self._score([candidate])[0] for candidate in pair)
             demand(
                 long > short and not _close(long, short),
-                "It declares prices_size, but an addition that changes no prediction does not raise the penalty.",
+                "It declares prices_size, but an addition that changes no prediction costs nothing.",
             )
 
     def _check_bound(self, batches: list[list[Any]]) -> None:

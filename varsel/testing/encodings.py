@@ -56,7 +56,7 @@ class _Examination:
         count = _COUNT if method == "create" else len(arguments[0])
         demand(
             genomes.ndim == 2 and len(genomes) == count and genomes.dtype.kind in "biuf",
-            f"`{method}` must return numbers in {count} rows, one a genome, not {genomes.dtype} {genomes.shape}.",
+            f"`{method}` must return numbers in {count} rows, not {genomes.dtype} {genomes.shape}.",
         )
         return genomes
 
@@ -84,8 +84,8 @@ class _Examination:
         batch = self._decode(genomes)
         demand(
             (share := self._space.allows(batch, any_order=True).mean()) >= 0.5,
-            f"`{method}` ignores the constraints: only {share:.0%} of its candidates have the forced variables "
-            "and no clash. Use space.repair, or for rules space.forced and space.without_clashes.",
+            f"`{method}` ignores the constraints: only {share:.0%} of its candidates have the forced "
+            "variables and no clash. Use space.repair, or for rules space.forced and space.without_clashes.",
         )
         demand(
             (share := self._space.allows(batch).mean()) >= 0.5,
@@ -107,5 +107,5 @@ class _Examination:
         if self._traits.orders == "together":
             demand(
                 len(set(map(self._space.order, self._candidates(genomes)))) > 1,
-                "It is to search all of space.orders together, but makes one order only. Declare orders = 'each'.",
+                "It makes only one of space.orders, but is run once for all. Declare orders = 'each'.",
             )

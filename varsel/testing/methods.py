@@ -30,7 +30,7 @@ def check_baseline(baseline: Any, options: Options = None, plugins: Files = ()) 
 
 
 def check_pipeline(pipeline: Any, options: Options = None, plugins: Files = ()) -> None:
-    """Validate its fields, and search briefly without constraints and with them. Check its parts separately."""
+    """Validate its fields, and search briefly with and without constraints."""
     with checking("pipeline", pipeline, options, plugins) as bench:
         plan = bench.entry.configured({name: getattr(bench.plugin, name) for name in bench.entry.options})
         plan = replace(plan, generations=min(plan.generations, 5), population=min(plan.population, 60))

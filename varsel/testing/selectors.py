@@ -60,5 +60,5 @@ def _check_pressure(selector: Selector, penalties: Floats) -> None:
     )
     demand(
         np.ptp(parents) == 0 or min((np.diff(parents) > 0).sum(), (np.diff(parents) < 0).sum()) > 0,
-        "Its parents are sorted, so the best would all be mothers and only the worst be mutated. Shuffle them.",
+        "Its parents are sorted, so only the worst would be mutated. Shuffle them.",
     )
