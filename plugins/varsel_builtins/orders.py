@@ -13,7 +13,7 @@ _FEWEST_GROUPS = 20  # with fewer, their signs have too few patterns to give a p
 
 
 def by_leave_one_out(search: Search) -> int:
-    """The paper's penalty, with the Spearman correlation of leave-one-out risks in place of the AUC"""
+    """The paper's penalty, with the Spearman correlation of leave-one-out risks in place of the AUC."""
     best = search.best
     fits, risks = search.fit(list(best.values())), np.empty((len(best), len(search.outcome)))
     for train in search.leave_one_out():
@@ -25,7 +25,7 @@ def by_leave_one_out(search: Search) -> int:
 
 
 def by_held_out_loss(search: Search) -> list[int]:
-    """The least held-out log loss, if a global test finds any signal among the candidates"""
+    """The least held-out log loss, if a global test finds any signal among the candidates."""
     base, p = len(search.space.forced), global_test(search)
     if p > _DOUBTFUL:
         subject = (
@@ -57,7 +57,7 @@ def global_test(search: Search) -> float:
     scores /= np.maximum(np.linalg.norm(scores, axis=0), 1e-300)
 
     def evidence(z: Floats) -> Floats:
-        return logsumexp(0.35 * z**2, axis=-1)
+        return logsumexp(0.25 * z**2, axis=-1)
 
     totals = scores.sum(axis=0)
     if np.abs(totals).max() > 7:  # Hoeffding's bound puts this beyond chance for any table

@@ -1,5 +1,7 @@
 """The `varsel` command. Nothing heavy is imported until a command runs."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -44,6 +46,9 @@ def _overview(
 def main() -> None:
     # varsel's own threads use every core; a second pool in the linear algebra library only gets in their way.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The libraries make some 300,000 lasting objects; sweeping them again and again takes a third of a short run.
+    gc.set_threshold(50_000, 50, 100)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

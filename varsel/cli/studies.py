@@ -101,6 +101,8 @@ def _run(study: Callable[..., Any], options: dict[str, Any], *, csv: bool = Fals
         raise typer.Exit(130) from None
     show(result, form)
     if "out" in options:
-        notify(f"Wrote {Path(options['out'], 'result.json')} and {Path(options['out'], 'report.html')}")
+        notify(
+            f"The results are in {options['out']}. Open {Path(options['out'], 'report.html')} for the report."
+        )
     elif form == "summary" and "config" not in options:
         notify("Add --out FOLDER to keep the result and get a report.")

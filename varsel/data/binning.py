@@ -12,14 +12,14 @@ from varsel.model.candidates import Scale
 from varsel.model.formula import Input
 
 
-def equally_filled(values: Floats, ranges: int) -> list[float]:
-    """Cuts that leave about as many of the values in each range, rounded as far as that allows."""
+def equally_filled(values: Floats, ranges: int, *, tolerance: float = 0.05) -> list[float]:
+    """Cuts that leave equally many values in each range. To be round, one may move by `tolerance` of a range."""
     ordered = np.sort(values)
     distinct = ordered[np.diff(ordered, prepend=-np.inf) > 0]
     if len(distinct) <= ranges:
         bounds = zip(distinct[:-1].tolist(), distinct[1:].tolist(), strict=True)
     else:
-        places, slack = np.arange(1, ranges) * len(ordered) // ranges, len(ordered) // (3 * ranges)
+        places, slack = np.arange(1, ranges) * len(ordered) // ranges, int(tolerance * len(ordered) / ranges)
         highs = np.maximum(ordered[places + slack], distinct[1])
         below = distinct[np.searchsorted(distinct, highs) - 1]
         bounds = zip(np.minimum(ordered[places - slack - 1], below).tolist(), highs.tolist(), strict=True)

@@ -10,6 +10,7 @@ from varsel.data.table import Column, Table, label_key, listed, listed_rows
 from varsel.model.arrays import Flags, Floats
 from varsel.model.errors import InputError, suggest
 from varsel.model.formula import Input
+from varsel.model.phrases import joined
 
 _ENOUGH_TO_COMPARE = 10  # rows from which a spread or a majority means something
 
@@ -54,7 +55,7 @@ def match_inputs(table: Table, inputs: list[Input]) -> Matched:
     if absent := [spec.name for spec in inputs if spec.name not in table]:
         hint = suggest(absent[0], table.names)
         raise InputError(f"The model needs {listed(absent)}, which {table.source} does not have.{hint}")
-    matched = Matched()
+    matched, gapped = Matched(), []
     for spec in inputs:
         column = read_variable(table, spec.name, as_levels=bool(spec.levels))
         if column.levels and not spec.levels:
@@ -64,12 +65,14 @@ def match_inputs(table: Table, inputs: list[Input]) -> Matched:
         refuse_infinite(table, spec.name, column.values)
         matched.values[spec.name] = encode(spec, column)
         if (gaps := np.isnan(column.values)).any():
-            treatment = "treated as the rule states" if spec.fill is None else "imputed as in training"
-            matched.notices.append(
-                f"'{spec.name}' is missing in {gaps.sum():,} of {table.rows:,} rows: {treatment}."
-            )
             matched.remarks[f"{spec.name} missing"] = gaps
+            gapped.append(f"'{spec.name}' in {gaps.sum():,}")
         (_check_levels if spec.levels else _check_range)(spec, column, matched)
+    if gapped:
+        treatment = "treated as the rule states" if inputs[0].fill is None else "imputed as in training"
+        matched.notices.append(
+            f"Missing values were {treatment}: {joined(gapped, 6)} of {table.rows:,} rows."
+        )
     return matched
 
 

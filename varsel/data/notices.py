@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from varsel.data.cohort import Cohort, as_factor, is_flag
+from varsel.model.phrases import counted, joined
 
 _RARE = 5  # patients at a level
-_SHOWN = 4
 
 
 def _abridge(items: list[str]) -> str:
-    return ", ".join(items[:_SHOWN]) + (f" and {len(items) - _SHOWN} more" if len(items) > _SHOWN else "")
+    return joined(items, 4, ", ")
 
 
 def describe_gaps(cohort: Cohort, *, imputing: bool) -> list[str]:
@@ -19,9 +19,8 @@ def describe_gaps(cohort: Cohort, *, imputing: bool) -> list[str]:
     worst = sorted((name for name in gaps if gaps[name]), key=lambda name: -gaps[name])
     if not worst:
         return []
-    amount = (
-        f"{sum(gaps.values()):,} missing values ({sum(gaps.values()) / len(gaps) / len(cohort):.1%} of all)"
-    )
+    share = sum(gaps.values()) / len(gaps) / len(cohort)
+    amount = f"{counted(sum(gaps.values()), 'missing value')} ({100 * share:.2g}% of all)"
     where = _abridge([f"{name} ({gaps[name]:,})" for name in worst])
     if imputing:
         return [f"Imputed {amount} with the median or most common level: {where}."]

@@ -113,8 +113,5 @@ def _determines(variable: Column, distinct: Floats, outcome: Floats) -> bool:
         return False
     if not variable.levels and (events.min() > others.max() or events.max() < others.min()):
         return True
-    return (
-        4 * len(distinct) <= len(values)
-        and len(distinct) <= MOST_LEVELS
-        and not np.isin(events, others).any()
-    )
+    is_code = len(distinct) <= min(len(values) / 4, MOST_LEVELS if variable.levels else 12)
+    return is_code and not np.isin(events, others).any()

@@ -14,7 +14,7 @@ class Variable(Stored):
     """A candidate, summarised."""
 
     missing: int
-    levels: dict[str, int] = Field(default_factory=dict)  # patients at each level, the reference first
+    levels: dict[str, int] = Field(default_factory=dict)  # patients at each level, or at 0 and 1
     quartiles: list[float] = Field(default_factory=list)
 
 
@@ -175,6 +175,7 @@ class Method(Stored):
     name: str
     description: str
     fitness: dict[str, float]
+    criteria: dict[str, str] = Field(default_factory=dict)  # what each measures
     orders: list[int]
     choice: str  # how the order was chosen
     settings: dict[str, Any]  # all that decides the result, with the method's defaults filled in

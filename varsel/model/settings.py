@@ -7,7 +7,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.dataclasses import dataclass
 
 from varsel.model.errors import InputError, suggest
@@ -19,13 +19,19 @@ def _split(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
+def _items(value: Any) -> list[Any]:
+    if not isinstance(value, Iterable):
+        raise ValueError("it should be text or a list")
+    return list(value)
+
+
 def _names(value: Any) -> Any:
-    return _split(value) if isinstance(value, str) else [str(name) for name in value]
+    return _split(value) if isinstance(value, str) else [str(name) for name in _items(value)]
 
 
 def _groups(value: Any) -> Any:
     """One group, as text or a list of names, or several groups."""
-    items = [value] if isinstance(value, str) else list(value)
+    items = [value] if isinstance(value, str) else _items(value)
     one_group = items and all(isinstance(item, str) and "," not in item for item in items)
     return [items] if one_group else [_names(item) for item in items]
 
@@ -52,12 +58,12 @@ def _orders(value: Any) -> Any:
     if isinstance(value, Integral):
         return [value]
     if not isinstance(value, str):
-        return sorted(set(value[: MOST_VARIABLES + 1] if isinstance(value, range) else value))
+        return _items(value[: MOST_VARIABLES + 1] if isinstance(value, range) else value)
     spans = [re.fullmatch(r"(\d{1,4})(?:\s*[-–]\s*(\d{1,4}))?", part) for part in _split(value)]
     bounds = [(int(span[1]), int(span[2] or span[1])) for span in spans if span]
     if len(bounds) < len(spans) or any(low > high for low, high in bounds):
         raise ValueError("write it as 3, 2-12 or 1,2,5")
-    return sorted({order for low, high in bounds for order in range(low, high + 1)})
+    return [order for low, high in bounds for order in range(low, high + 1)]
 
 
 def _scheme(value: Any) -> Any:
@@ -85,7 +91,10 @@ Weights: TypeAlias = Annotated[
     Field(min_length=1),
 ]
 Orders: TypeAlias = Annotated[
-    tuple[Annotated[int, Field(ge=1, le=MOST_VARIABLES)], ...], BeforeValidator(_orders), Field(min_length=1)
+    tuple[Annotated[int, Field(ge=1, le=MOST_VARIABLES)], ...],
+    BeforeValidator(_orders),
+    AfterValidator(lambda orders: tuple(sorted(set(orders)))),
+    Field(min_length=1),
 ]
 Scheme: TypeAlias = Annotated[Literal["default", "none"] | tuple[int, int], BeforeValidator(_scheme)]
 Population: TypeAlias = Annotated[int, Field(ge=4, le=100_000)]
@@ -151,8 +160,6 @@ class Settings:
         except ValidationError as error:
             name = str(error.errors()[0]["loc"][0])
             raise InputError(f"--{name.replace('_', '-')} {options[name]!r}: {explain(error)}") from None
-        except TypeError as error:
-            raise InputError(f"An option has the wrong type: {error}.") from None
 
 
 def refuse_unknown(names: Iterable[str], known: list[str], kind: str) -> None:

@@ -11,11 +11,11 @@ from rich.text import Text
 
 from varsel.model.comparison import Contest, Variant
 from varsel.model.formula import Rule
+from varsel.model.phrases import counted, joined
 from varsel.model.result import Data, Model, Performance, Selection
-from varsel.report.text import counted, fixed, p_value, percent, significant, visible, with_interval
+from varsel.report.text import fixed, p_value, percent, significant, visible, weighted_sum, with_interval
 
 _MODELS_SHOWN = 14
-_NAMES_SHOWN = 12
 _LONGEST_RULE = 300  # characters, in the table of models
 
 
@@ -48,8 +48,8 @@ def as_text(record: Selection | Contest) -> str:
     return "\n".join(row.rstrip() for row in text.getvalue().splitlines())
 
 
-def _names(names: Sequence[str], limit: int = _NAMES_SHOWN) -> str:
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
+def _names(names: Sequence[str], limit: int = 12) -> str:
+    return joined(names, limit, ", ")
 
 
 def _cohort(data: Data) -> Iterator[RenderableType]:
@@ -71,12 +71,8 @@ def _cohort(data: Data) -> Iterator[RenderableType]:
 def _selection(record: Selection) -> Iterator[RenderableType]:
     yield from _update(record)
     yield from _cohort(record.data)
-    fitness = " + ".join(
-        name if weight == 1 else f"{weight:g} {name}" for name, weight in record.method.fitness.items()
-    )
-    yield line(
-        f"Method {record.method.name}, penalty {fitness}: {record.search.fits:,} fits in {record.search.seconds:.1f} s"
-    )
+    effort = f"{record.search.fits:,} fits in {record.search.seconds:.1f} s"
+    yield line(f"Method {record.method.name}, penalty {weighted_sum(record.method.fitness)}: {effort}")
     yield ""
     yield _models(record)
     yield ""

@@ -1,7 +1,7 @@
 """Writing numbers and users' text for people to read."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -36,17 +36,6 @@ def with_interval(value: float | None, interval: tuple[float, float] | None, dig
     return fixed(value, digits) + (
         f" ({fixed(interval[0], digits)} to {fixed(interval[1], digits)})" if interval else ""
     )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Sequence[str], limit: int = 12, last: str = " and ") -> str:
-    """As in "a, b and c", or "a, b and 7 more"."""
-    if len(names) > limit + 1:
-        return f"{', '.join(names[:limit])} and {len(names) - limit:,} more"
-    return last.join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def whole(count: float | None) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from varsel.data.cohort import Cohort, design_columns, level_counts, observed
+from varsel.data.cohort import Cohort, as_factor, design_columns, is_flag, level_counts, observed
 from varsel.data.notices import pure_levels
 from varsel.data.table import Column
 from varsel.fitting import reference
@@ -15,6 +15,7 @@ from varsel.fitting.fits import Fits
 from varsel.model import result
 from varsel.model.arrays import Floats
 from varsel.model.formula import Rule
+from varsel.model.phrases import first_line, joined
 from varsel.model.settings import Settings
 from varsel.search.problem import Problem
 from varsel.study.job import Job
@@ -56,12 +57,13 @@ def describe_data(study: Study) -> result.Data:
 
 
 def _describe_variable(variable: Column) -> result.Variable:
-    values = observed(variable)
-    missing = len(variable.values) - len(values)
-    if variable.levels or not len(values):
-        counts = level_counts(variable).tolist()
-        return result.Variable(missing=missing, levels=dict(zip(variable.levels, counts, strict=True)))
-    return result.Variable(missing=missing, quartiles=np.percentile(values, [25, 50, 75]).tolist())
+    values, factor = observed(variable), as_factor(variable) if is_flag(variable) else variable
+    counts = level_counts(factor).tolist() if factor.levels else []
+    return result.Variable(
+        missing=len(variable.values) - len(values),
+        levels=dict(zip(factor.levels, counts, strict=True)),
+        quartiles=[] if factor.levels or not len(values) else np.percentile(values, [25, 50, 75]).tolist(),
+    )
 
 
 def describe_method(job: Job, settings: Settings, choice: str) -> result.Method:
@@ -70,6 +72,7 @@ def describe_method(job: Job, settings: Settings, choice: str) -> result.Method:
         name=job.method.name,
         description=job.method.description,
         fitness=job.method.fitness.weights,
+        criteria={term.name: first_line(term.criterion.__doc__) for term in job.method.fitness.terms},
         orders=list(job.orders),
         choice=choice,
         settings={name: own[name] for name in _DECISIVE} | job.method.settings(),
@@ -162,7 +165,5 @@ def separation_notices(cohort: Cohort, models: list[result.Model]) -> list[str]:
         return []
     involved = cohort.only(name for model in separated for name in model.variables)
     causes = ", ".join(pure_levels(involved, fewest=1)[:4]) or "a combination of the variables"
-    orders = ", ".join(str(model.order) for model in separated[:12]) + (
-        " and more" if len(separated) > 12 else ""
-    )
+    orders = joined([str(model.order) for model in separated])
     return [f"Firth's fit is used at order {orders}, where the outcome is separated by {causes}."]

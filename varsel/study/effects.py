@@ -50,7 +50,7 @@ def _sides(variable: Column, formula: Formula) -> dict[str, Flags]:
     own = [
         cut for each in conditions if each.variable == variable.name for pair in each.ranges for cut in pair
     ]
-    cuts = [cut for cut in own if cut is not None] or equally_filled(observed(variable), 10)
+    cuts = [cut for cut in own if cut is not None] or equally_filled(observed(variable), 2, tolerance=0.1)
     if not cuts:
         return {}
     cut = min(cuts, key=lambda cut: abs(np.mean(observed(variable) < cut) - 0.5))

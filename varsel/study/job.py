@@ -94,6 +94,8 @@ class Job:
     def _cuts(self, name: str, values: Floats) -> list[float]:
         engine = self.method.engine
         if not engine or not engine.traits.cut:
-            return equally_filled(values, int(np.clip(len(values) // _PATIENTS_PER_BIN, 8, MOST_BINS)))
+            return equally_filled(
+                values, int(np.clip(len(values) // _PATIENTS_PER_BIN, 8, MOST_BINS)), tolerance=1 / 3
+            )
         with blaming(f"The encoding '{engine.encoding_name}'"):
             return sorted({float(cut) for cut in engine.traits.cut(name, values)})

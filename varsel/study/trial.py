@@ -11,6 +11,7 @@ from varsel.model.arrays import Flags, Genomes
 from varsel.model.candidates import Candidate
 from varsel.model.errors import InputError, PluginError
 from varsel.model.formula import Formula, Stored
+from varsel.model.phrases import first_line
 from varsel.plugin.blame import blaming
 from varsel.plugin.contracts import Path
 from varsel.search.findings import DECIMALS, Findings
@@ -77,7 +78,9 @@ class Attempt:
             wanted = {int(order) for order in ([answer] if isinstance(answer, int | np.integer) else answer)}
         if not (choices := sorted(wanted & {*models})):
             return self._by_penalty(models)
-        return self._trial(models, choices, (chooser.__doc__ or "The method's own choice").partition("\n")[0])
+        return self._trial(
+            models, choices, first_line(chooser.__doc__).rstrip(".") or "The method's own choice"
+        )
 
     def so_far(self) -> Trial:
         return self._by_penalty(self._models(self.search.best))
@@ -102,7 +105,7 @@ class Attempt:
         search, forced = self.search, self.search.space.forced
         if not best and not self._job.effort < 1:
             raise NothingFound(
-                "No model of the orders asked for meets the constraints without being collinear. "
+                "The search found no model of the orders asked for that meets the constraints and is not collinear. "
                 "Lower --orders, or relax --force, --at-most-one or --max-correlation."
             )
         candidates = dict(best)
@@ -117,8 +120,7 @@ class Attempt:
             order: Fitted(
                 candidate=candidate,
                 penalty=known[candidate] if candidate in known else self._penalty(candidate),
-                proven=(order == len(forced)
-                and (not forced or self._job.method.form == "subset"))
+                proven=(order == len(forced) and (not forced or self._job.method.form == "subset"))
                 or (order in search.findings.proven and candidate == search.best.get(order)),
                 formula=self._formulas.fitted(candidate),
             )

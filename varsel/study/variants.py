@@ -91,7 +91,12 @@ def _keys(table: Mapping[str, Any]) -> dict[str, Any]:
 def _refuse_fixed(settings: Mapping[str, Any]) -> None:
     for key in settings:
         if key not in _VARIABLE:
-            hint = suggest(key, _VARIABLE) or " All variants share the patients, the outcome and the folds."
+            shared = key in Settings.__dataclass_fields__
+            hint = (
+                " All variants share the patients, the outcome and the folds."
+                if shared
+                else suggest(key, _VARIABLE)
+            )
             raise InputError(f"A variant cannot set '{key}'.{hint}")
 
 

@@ -2,26 +2,36 @@
 
 from collections.abc import Iterator
 
+from varsel.model.phrases import joined
 from varsel.model.result import Selection
 
 
 def cautions(selection: Selection) -> Iterator[str]:
     selected, validation = selection.selected, selection.validation
     if selection.partial:
-        yield "Partial: the run was interrupted, so the selected model is provisional. Run it again to finish."
-    elif not validation:
+        yield "Partial: the run was interrupted, so the selected model is provisional. Run it again."
+    elif not validation and not selection.external:
         yield "Not validated: apparent figures flatter a selected model."
     if selected.order == 0:
         return
     if validation and validation.auc_interval and validation.auc_interval[0] <= 0.5:
         yield "The validated AUC's interval includes 0.5: the model may predict no better than chance."
+    if selected.sides and not (selected.sides.patients_true and selected.sides.patients_false):
+        yield "The rule gives every patient the same answer. For a rare outcome, try --method rules."
     if unstable := _unstable(selection):
-        shown = ", ".join(unstable[:6]) + (f" and {len(unstable) - 6} more" if len(unstable) > 6 else "")
-        yield f"Chosen in under half of the subsamples, so another cohort may well choose otherwise: {shown}."
+        yield f"Chosen in under half of the subsamples, so other patients may choose otherwise: {joined(unstable, 6)}."
+    for effect in selection.effects if selected.estimator == "firth" and not selected.rule else ():
+        if len(effect.split) > 2 and (reference := effect.split[0]).observed in (0, 1):
+            commonest = max(effect.split, key=lambda side: side.patients).label
+            yield (
+                f"All patients at the reference level {effect.variable} = {reference.label} share one outcome, "
+                f"so odds ratios against it are extreme. Try --reference '{effect.variable}={commonest}'."
+            )
     if (size := selection.sample_size) and size.needed > selection.data.rows:
         yield (
-            f"There are {size.events_per_candidate:.2g} events for each candidate. Riley's criteria ask for "
-            f"{size.needed:,} patients for {size.parameters:,} candidate parameters; the cohort has {selection.data.rows:,}."
+            f"There are {size.events_per_candidate:.1f} events for each candidate. Riley's criteria ask for "
+            f"{size.needed:,} patients for {size.parameters:,} candidate parameters; the cohort has "
+            f"{selection.data.rows:,}."
         )
 
 

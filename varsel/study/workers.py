@@ -19,7 +19,7 @@ from varsel.model.progress import Progress
 from varsel.search.runner import Record, Runner, Task
 from varsel.study.storage import Journal
 
-_PROCESSES_PAY_FROM = 2.5  # seconds of work left; starting them takes about one
+_PROCESS_START = 1.2  # seconds
 _LONGEST = 24 * 3600  # seconds that an enumeration may be expected to take
 
 
@@ -31,7 +31,7 @@ class Workers(Runner):
         self._journal, self._progress, self._stack = journal, progress, ExitStack()
         self._client = self._stack.enter_context(_connect(cluster)) if cluster else None
         self._alone = _Nested(self)
-        self._processes_started = False
+        self._process_start = _PROCESS_START
         self.searches = 1  # how often the study will repeat the search, for estimates of time
 
     def run(
@@ -54,23 +54,15 @@ class Workers(Runner):
             self._progress.update(done, len(tasks))
 
     def _spread(self, left: dict[str, Task[Record]]) -> Iterator[tuple[str, Record]]:
-        """Threads come first. Processes take over if much is left and threads leave cores idle."""
+        """Threads come first. Processes take over if using the idle cores would repay their start."""
         began, cpu_began, done = time.perf_counter(), time.process_time(), 0
         while left and not self._client:
             key = next(iter(left))
             yield key, left.pop(key)(self._alone)
             elapsed, done = time.perf_counter() - began, done + 1
-            busy = (time.process_time() - cpu_began) / elapsed / self.threads
-            worthwhile = elapsed / done * len(left) > (
-                0.3 if self._processes_started else _PROCESSES_PAY_FROM / (1.2 - min(busy, 1)) / 2
-            )
-            if (
-                self.threads > 1
-                and len(left) > 1
-                and busy < 0.85
-                and worthwhile
-                and _can_travel(left[next(iter(left))])
-            ):
+            idle = 1 - (time.process_time() - cpu_began) / elapsed / self.threads
+            saving = idle * elapsed / done * (len(left) - 1) if self.threads > 1 else 0
+            if left and saving > self._process_start and _can_travel(next(iter(left.values()))):
                 break
         if left:
             yield from self._elsewhere(left)
@@ -83,7 +75,7 @@ class Workers(Runner):
             config = joblib.parallel_config(
                 "loky", n_jobs=self.threads, initializer=_attach, initargs=(os.getpid(),)
             )
-            self._processes_started = True
+            self._process_start = _PROCESS_START / 10  # joblib keeps them
         calls = (
             joblib.delayed(partial(_run_packed, key, cloudpickle.dumps(task)))()
             for key, task in tasks.items()

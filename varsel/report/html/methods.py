@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from varsel.model.comparison import Contest
+from varsel.model.phrases import counted, joined
 from varsel.model.result import Data, Method, Selection, Validation
 from varsel.report.fit import coefficient_note, written_settings
-from varsel.report.text import counted, listed, weighted_sum
+from varsel.report.text import weighted_sum
 
 
 def paragraphs(record: Selection | Contest) -> list[str]:
@@ -41,8 +42,9 @@ def _selection(record: Selection) -> Iterator[str]:
         f"the method “{method.name}”{_aside(method)}. They were scored by the penalty "
         f"{weighted_sum(method.fitness)}, in which each criterion is written so that lower is better."
     )
+    yield from (f"“{name}”: {text.rstrip('.')}." for name, text in method.criteria.items() if text)
     if options := written_settings({"options": method.settings.get("options", {})}):
-        yield f"The options were {listed([f'{key} = {value}' for key, value in options.items()], 30)}."
+        yield f"The options were {joined([f'{key} = {value}' for key, value in options.items()], 30)}."
     if record.update:
         window = f", on the last {record.update.window:,} rows" if record.update.window else ""
         yield f"The search went on from the population saved by an earlier run{window}."
@@ -77,7 +79,7 @@ def _aside(method: Method) -> str:
 
 def _span(orders: list[int]) -> str:
     unbroken = len(orders) > 2 and orders[-1] - orders[0] == len(orders) - 1
-    return f"{orders[0]} to {orders[-1]}" if unbroken else listed([str(order) for order in orders])
+    return f"{orders[0]} to {orders[-1]}" if unbroken else joined([str(order) for order in orders])
 
 
 def _missing(data: Data, method: Method, *, rules: bool | None) -> str:
@@ -116,14 +118,14 @@ def _evolution(settings: dict[str, Any]) -> str:
     opening = (
         "Orders too large to enumerate were searched by" if settings.get("enumerate") else "The search was"
     )
-    return f"{opening} a genetic algorithm with {listed(parts)}."
+    return f"{opening} a genetic algorithm with {joined(parts)}."
 
 
 def _constraints(settings: dict[str, Any]) -> Iterator[str]:
     if forced := settings.get("force"):
-        yield f"Every model had to include {listed(forced)}."
+        yield f"Every model had to include {joined(forced)}."
     for group in settings.get("at_most_one") or ():
-        yield f"A model could hold at most one of {listed(group)}."
+        yield f"A model could hold at most one of {joined(group)}."
     if (cap := settings.get("max_correlation", 1)) < 1:
         yield f"Variables correlated above {cap:g} could not share a model."
 
@@ -204,5 +206,5 @@ def _comparison(record: Contest) -> Iterator[str]:
 
 def _provenance(record: Selection | Contest) -> Iterator[str]:
     versions = [f"{name} {version}" for name, version in record.provenance.versions.items()]
-    yield f"The analysis used {listed(versions, len(versions))}, with seed {record.provenance.seed}."
+    yield f"The analysis used {joined(versions, len(versions))}, with seed {record.provenance.seed}."
     yield f"The SHA-256 hash of the data used is {record.data.sha256}."

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from varsel.model.comparison import Contest, Variant
+from varsel.model.phrases import counted, joined
 from varsel.model.result import Performance, Selection
-from varsel.report.text import counted, fixed, listed, measured, percent, with_interval
+from varsel.report.text import fixed, measured, percent, with_interval
 
 _CRITERIA = {"auc": "AUC", "log_loss": "log loss", "absolute_error": "mean absolute error"}
 
@@ -34,9 +35,9 @@ def _selection(record: Selection) -> Iterator[str]:
     if model.order == 0:
         yield "No variable is shown to help predict the outcome."
     elif model.formula.form == "rule":
-        yield f"A rule of {counted(model.order, 'condition')} was selected, on {listed(model.variables, 6)}."
+        yield f"A rule of {counted(model.order, 'condition')} was selected, on {joined(model.variables, 6)}."
     else:
-        yield f"A model of {counted(model.order, 'variable')} was selected: {listed(model.variables, 8)}."
+        yield f"A model of {counted(model.order, 'variable')} was selected: {joined(model.variables, 8)}."
     if model.order and model.sides and not (model.sides.patients_true and model.sides.patients_false):
         yield "The rule gives every patient the same answer, so it predicts nothing."
     apparent = _score(record.apparent, interval=False)
@@ -65,7 +66,7 @@ def _comparison(record: Contest) -> Iterator[str]:
         yield "The variants were not validated, so only their searches are compared."
         yield from _reach(record)
     if failed := [variant.name for variant in record.variants if variant.error]:
-        yield f"There are no figures for {listed(failed, 4)}."
+        yield f"There are no figures for {joined(failed, 4)}."
 
 
 def _standings(record: Contest, validated: list[Variant]) -> Iterator[str]:
@@ -74,7 +75,7 @@ def _standings(record: Contest, validated: list[Variant]) -> Iterator[str]:
     better, worse = _clear(validated, key, sign), _clear(validated, key, -sign)
     if better or worse:
         sides = [
-            f"{side} for {listed(who, 3)}" for side, who in (("better", better), ("worse", worse)) if who
+            f"{side} for {joined(who, 3)}" for side, who in (("better", better), ("worse", worse)) if who
         ]
         yield f"Against {record.reference}, the held-out {label} is {', and '.join(sides)}."
     else:
@@ -82,10 +83,10 @@ def _standings(record: Contest, validated: list[Variant]) -> Iterator[str]:
     held = {each.name: each.validation for each in validated if each.validation}
     scores = {name: sign * value for name, each in held.items() if (value := getattr(each, key)) is not None}
     if leaders := [name for name, score in scores.items() if score >= max(scores.values()) - 1e-12]:
-        yield f"The best {_score(held[leaders[0]])}, from {listed(leaders, 3)}."
+        yield f"The best {_score(held[leaders[0]])}, from {joined(leaders, 3)}."
     for side, direction in (("better", -1), ("worse", 1)):
         if who := _clear(validated, "log_loss", direction):
-            yield f"The log loss is {side} than that of {record.reference} for {listed(who, 3)}."
+            yield f"The log loss is {side} than that of {record.reference} for {joined(who, 3)}."
     yield "A difference counts if its 95% interval excludes zero, unadjusted for multiple comparisons."
 
 
@@ -102,5 +103,5 @@ def _reach(record: Contest) -> Iterator[str]:
     shares = {each.name: each.reached_best for each in record.variants if each.reached_best is not None}
     if shares:
         most = max(shares.values())
-        leaders = listed([name for name, share in shares.items() if share == most], 2)
+        leaders = joined([name for name, share in shares.items() if share == most], 2)
         yield f"The best known model was reached most often ({percent(most)}) by {leaders}."

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from varsel.model.formula import Logistic
+from varsel.model.phrases import counted
 from varsel.model.result import Effect, Selection
 from varsel.report.plots.canvas import (
     BLUE,
@@ -27,7 +28,6 @@ from varsel.report.plots.canvas import (
 )
 from varsel.report.plots.performance import observed_bins
 from varsel.report.tables import evidence, models
-from varsel.report.text import counted
 
 _WIDEST_RATIO = 10_000.0
 _MOST_PANELS = 12

@@ -14,7 +14,7 @@ def tabulate(record: Selection | Contest) -> dict[str, Table]:
 
 def _selection(record: Selection) -> dict[str, Table]:
     return {
-        "cohort": cohort.candidates(record.data, record.selected.variables, record.effects),
+        "cohort": cohort.candidates(record.data, record.selected.variables),
         "left_out": cohort.left_out(record.data),
         "sample_size": cohort.sample_size(record),
         "models": models.by_order(record),

@@ -4,22 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from varsel.model.result import Data, Effect, Selection, Variable
+from varsel.model.result import Data, Selection, Variable
 from varsel.report.tables.table import Column, Row, Table, bounded, estimate, names, number, words
 from varsel.report.text import measured, whole
 
 
-def candidates(data: Data, first: Sequence[str] = (), effects: Sequence[Effect] = ()) -> Table:
-    # A 0/1 flag is stored with quartiles, which say little; its effect has the two counts.
-    counts = {
-        effect.variable: {side.label or "": side.patients for side in effect.split}
-        for effect in effects
-        if not effect.bins
-    }
+def candidates(data: Data, first: Sequence[str] = ()) -> Table:
     rows = [
         row
         for name in dict.fromkeys([*first, *data.candidates])
-        for row in _summary(name, data.variables[name], counts.get(name, {}))
+        for row in _summary(name, data.variables[name])
     ]
 
     def patients(row: Row) -> str:
@@ -36,10 +30,9 @@ def candidates(data: Data, first: Sequence[str] = (), effects: Sequence[Effect] 
     return Table(title, rows, columns, limit=30, heads_groups=True)
 
 
-def _summary(name: str, variable: Variable, counts: dict[str, int]) -> Iterator[Row]:
-    levels = variable.levels or counts
-    low, median, high = variable.quartiles if variable.quartiles and not levels else (None, None, None)
-    for place, (level, patients) in enumerate(levels.items() or [(None, None)]):
+def _summary(name: str, variable: Variable) -> Iterator[Row]:
+    low, median, high = variable.quartiles or (None, None, None)
+    for place, (level, patients) in enumerate(variable.levels.items() or [(None, None)]):
         yield {
             "variable": name,
             "level": level,

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from varsel.model.comparison import Contest, Variant
+from varsel.model.phrases import counted
 from varsel.model.result import Validation
 from varsel.report.fit import written_settings
 from varsel.report.tables.evidence import MEASURES
 from varsel.report.tables.table import Row, Table, bounded, estimate, fields, names, number, penalty, words
-from varsel.report.text import counted, fixed, measured, percent, weighted_sum, whole
+from varsel.report.text import fixed, measured, percent, weighted_sum, whole
 
 PAIRED = {
     "auc": "AUC",

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from varsel.model.phrases import counted, joined
 from varsel.model.result import Bin, Chosen, Effect, Performance, Selection
 from varsel.report.tables.table import Column, Row, Table, bounded, estimate, names, number, rate, words
-from varsel.report.text import counted, listed, measured, p_value, percent, whole
+from varsel.report.text import measured, p_value, percent, whole
 
 MEASURES = {
     "rows": "Patients",
@@ -79,7 +80,7 @@ def performance(record: Selection) -> Table:
         orders = [f"{order} ({counted(folds, 'fold')})" for order, folds in validation.orders.items()]
         note += (
             " Cross-validated figures judge the whole method, with the selection repeated in each fold. "
-            f"The folds chose order {listed(orders)}."
+            f"The folds chose order {joined(orders)}."
         )
     return Table("Performance.", rows, [heading, *map(_sample_column, present)], note)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from varsel.model.phrases import joined
 from varsel.model.result import Selection
 from varsel.report.fit import coefficient_note
 from varsel.report.tables.table import (
@@ -14,7 +15,7 @@ from varsel.report.tables.table import (
     penalty,
     words,
 )
-from varsel.report.text import listed, measured, p_value, percent, significant, weighted_sum, with_minus
+from varsel.report.text import measured, p_value, percent, significant, weighted_sum, with_minus
 
 _LONGEST_RULE = 300  # characters; a longer one is shown by its variables
 _FIGURES = ("auc", "deviance", "absolute_error", "held_out_auc", "held_out_loss", "ranking")
@@ -22,7 +23,7 @@ _FIGURES = ("auc", "deviance", "absolute_error", "held_out_auc", "held_out_loss"
 
 def _model_text(row: Row) -> str:
     short = row["rule"] and len(row["rule"]) <= _LONGEST_RULE
-    return row["rule"] if short else listed(row["variables"], last=", ") or "No variable"
+    return row["rule"] if short else joined(row["variables"], last=", ") or "No variable"
 
 
 def _found(row: Row) -> str:

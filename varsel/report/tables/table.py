@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from varsel.report.text import fixed, listed, with_minus
+from varsel.model.phrases import joined
+from varsel.report.text import fixed, with_minus
 
 Row: TypeAlias = dict[str, Any]
 _BLANK = ("", "–")
@@ -54,7 +55,7 @@ def words(key: str, heading: str) -> Column:
 
 
 def names(key: str, heading: str, limit: int = 12) -> Column:
-    return Column(heading, lambda row: listed(row[key], limit, ", "), numeric=False)
+    return Column(heading, lambda row: joined(row[key], limit, ", "), numeric=False)
 
 
 def number(key: str, heading: str, show: Callable[[Any], str] = fixed) -> Column:
