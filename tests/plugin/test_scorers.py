@@ -61,3 +61,11 @@ def test_a_scorer_may_name_its_positive_label():
     scorer = make_scorer(fbeta_score, beta=2, pos_label="none")
     model = SelectionClassifier(method="exhaustive", orders=1, scoring=scorer, cv=None).fit(X, y)
     assert model.result_.selected.fitness == pytest.approx(1 - scorer(model, X, y))
+
+
+def test_folds_without_an_event_are_passed_over():
+    X, _ = numbers()
+    ranks = X.a.rank().to_numpy()
+    assert GeneticSelector(scoring="roc_auc", orders=1).fit(X, ranks > 197).result_.selected.fitness == 0
+    with pytest.raises(varsel.InputError, match="Too few patients of one class"):
+        GeneticSelector(scoring="roc_auc").fit(X, ranks > 199)

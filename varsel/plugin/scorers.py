@@ -84,8 +84,9 @@ class Scorer:
     def _training_sets(self, fits: "Fits") -> list[Flags]:
         """Most metrics need both classes, so a fold that leaves one alone on a side is passed over."""
         fold = fits.folds(self.folds or 0)
-        splits = [fold != number for number in np.unique(fold)]
-        sets = [train for train in splits if all(len({*fits.outcome[side]}) == 2 for side in (train, ~train))]
+        held_out = np.array([np.bincount(fold, fits.outcome == side) for side in (0, 1)])
+        mixed = ((held_out > 0) & (held_out < held_out.sum(axis=1, keepdims=True))).all(axis=0)
+        sets = [fold != number for number in np.flatnonzero(mixed)]
         if not sets:
             raise InputError(f"Too few patients of one class to score '{self.name}' on held-out folds.")
         return sets
