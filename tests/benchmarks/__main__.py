@@ -22,8 +22,8 @@ NAMES = [
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):
         sys.exit(f"Unknown benchmark {unknown.pop()}. There are: {', '.join(NAMES)}.")
-    warnings.simplefilter("ignore")
     for name in sys.argv[1:] or NAMES:
         benchmark = importlib.import_module(f"tests.benchmarks.{name}")
         print(f"\n## {name}: {benchmark.__doc__}\n", flush=True)
+        warnings.simplefilter("ignore")  # after the import, as statsmodels adds filters of its own
         benchmark.main()

@@ -116,8 +116,7 @@ def test_separated_models_get_firths_fit_and_the_limiting_deviance(seed, rows, k
     st.floats(1e-6, 300), st.integers(1, 9), st.sampled_from([1, 2, 5, 19, 59, 60, 61, 130, 40_000, 10**6])
 )
 def test_wald_tails_match_scipy(statistic, size, freedom):
-    out = np.empty((1, 1))
-    wald.p_values(np.array([[statistic]]), np.array([[size]]), np.array([freedom]), out)
+    out = wald.p_values(np.array([[statistic]]), np.array([[size]]), np.array([freedom]))
     expected = stats.f.sf(statistic / size, size, freedom)
     assert out[0, 0] == pytest.approx(expected, abs=1e-8)
     assert out[0, 0] == pytest.approx(expected, rel=0.01)

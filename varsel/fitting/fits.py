@@ -12,6 +12,13 @@ from varsel.model.arrays import Flags, Floats, Ints
 Value = TypeVar("Value")
 
 
+def read_only(array: Any) -> Any:
+    """Every criterion of the fitness, and the search itself, read the same arrays."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
 class lazy(Generic[Value]):
     """`functools.cached_property` without its lock, which before Python 3.12 all threads share."""
 
@@ -24,7 +31,7 @@ class lazy(Generic[Value]):
             return self  # type: ignore[return-value]
         value = self._compute(owner)
         if isinstance(value, np.ndarray):
-            value.flags.writeable = False  # every criterion of the fitness reads the same array
+            value = read_only(value)
         owner.__dict__[self._compute.__name__] = value
         return value
 

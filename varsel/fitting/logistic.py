@@ -7,7 +7,7 @@ import numpy as np
 
 from varsel.fitting import ranking, wald
 from varsel.fitting.design import Design
-from varsel.fitting.fits import Fits, Labels, lazy
+from varsel.fitting.fits import Fits, Labels, lazy, read_only
 from varsel.fitting.newton import FIRTH, LIKELIHOOD, LIMIT, fit_models
 from varsel.fitting.steps import DEFICIENT, SEPARATED
 from varsel.fitting.workspace import Estimates, Workspace
@@ -33,8 +33,8 @@ class LogisticFits(Fits):
         self._design, self._scored_on = design, scored_on or design
         self._subsets = np.array(subsets, np.int32, order="C")
         self._aim = LIKELIHOOD
-        self.variables, self._labels = subsets, labels
-        self.outcome, self.rows = self._scored_on.outcome, self._scored_on.rows
+        self.variables, self._labels = read_only(subsets), labels
+        self.outcome, self.rows = read_only(self._scored_on.outcome), read_only(self._scored_on.rows)
 
     @lazy
     def _maximum_likelihood(self) -> Estimates:
@@ -92,11 +92,7 @@ class LogisticFits(Fits):
 
     @lazy
     def p_values(self) -> Floats:
-        out = np.empty(self._subsets.shape)
-        wald.p_values(
-            self._estimates.wald, np.array(self._sizes), self._design.patients - self.parameters, out
-        )
-        return out
+        return wald.p_values(self._estimates.wald, self._sizes, self._design.patients - self.parameters)
 
     @lazy
     def deviance(self) -> Floats:

@@ -11,13 +11,13 @@ from typing import TypeAlias
 import numpy as np
 
 from varsel.fitting.compiling import inlined, routine
+from varsel.fitting.functions import LN2, exp_of_minus
 from varsel.fitting.vectors import (
     LANES,
     Vector,
     fma,
     if_above,
     load,
-    low_bits_to_exponent,
     magnitude,
     product,
     smaller,
@@ -33,27 +33,12 @@ MARGIN, WEIGHT, RESIDUAL = range(3)  # the rows of a tile's scratch space
 Four: TypeAlias = tuple[Vector, Vector, Vector, Vector]
 
 _ONE, _TWO, _FOUR = np.arange(5)[[1, 2, 4]]  # numba would compile a callee anew for each literal
-_LN2 = math.log(2)
-_ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves the nearest integer, plus the exponent bias, in the low bits
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
-
-
-@inlined
-def _exp_of_minus(x: Vector) -> Vector:
-    """exp(-x) for x >= 0, to a relative 1e-12."""
-    x = smaller(x, 700.0)
-    shifted = fma(x, -1 / _LN2, _ROUNDER)
-    remainder = fma(_ROUNDER - shifted, _LN2, -0.0 - x)
-    series = splat(_TAYLOR[0])
-    for coefficient in _TAYLOR[1:]:
-        series = fma(series, remainder, coefficient)
-    return series * low_bits_to_exponent(shifted)
 
 
 @inlined
 def _chance_of_error(margin: Vector) -> tuple[Vector, Vector, Vector]:
     """The probability given to the wrong outcome, its variance, and 1 + exp(-|margin|)."""
-    odds = _exp_of_minus(magnitude(margin))
+    odds = exp_of_minus(magnitude(margin))
     denominator = odds + 1.0
     likelier = 1.0 / denominator
     rarer = odds * likelier
@@ -220,7 +205,7 @@ def accumulate(
     Firth's modified ones, and `whitener` must be the inverse Cholesky factor of the plain information.
     """
     length = signed.shape[1]
-    deviance = -2 * _LN2 * (length - patients)  # the rows of zeros that fill the last vector
+    deviance = -2 * LN2 * (length - patients)  # the rows of zeros that fill the last vector
     for start in range(0, length, TILE):
         rows = min(TILE, length - start)
         margins(signed, columns, width, beta[:, lane], start, rows, tile[MARGIN])

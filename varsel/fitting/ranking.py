@@ -5,10 +5,23 @@ import numpy as np
 from varsel.fitting.compiling import inlined, kernel
 from varsel.fitting.design import Arrays, Design, list_columns
 from varsel.fitting.passes import TILE, logistic, margins
-from varsel.fitting.vectors import LANES, aligned, if_above, load, padded, splat, store, total
+from varsel.fitting.vectors import (
+    LANES,
+    Vector,
+    aligned,
+    if_above,
+    larger,
+    load,
+    padded,
+    smaller,
+    splat,
+    store,
+    total,
+)
 from varsel.model.arrays import Floats, Ints, Subsets
 
-_FEW_PAIRS = 40_000  # up to here comparing every event with every non-event beats sorting
+_FEW_PAIRS = 60_000  # up to here comparing every event with every non-event beats sorting
+_STRETCH = 2.0**600  # makes any difference between two scores at least 1
 _SORTED_CELLS = 2**16  # scores sorted at once: they stay in the second-level cache
 
 
@@ -32,26 +45,29 @@ def _predict(
             store(out, (model, row), logistic(load(out, (model, row))))
 
 
+@inlined
+def _sign(stretched: Vector) -> Vector:
+    return larger(smaller(stretched, 1.0), -1.0)
+
+
 @kernel
 def _count_pairs(
     design: Arrays, subsets: Subsets, beta: Floats, columns: Ints, scores: Floats, out: Floats
 ) -> None:
     for model in range(len(subsets)):
         _score_patients(design, subsets[model], beta[model], columns, scores)
+        for row in range(0, design.signed.shape[1], LANES):
+            store(scores, row, load(scores, row) * _STRETCH)
         for spare in range(design.patients, len(scores)):
-            scores[spare] = np.nan  # neither above nor below anything
-        lead = 0.0
+            scores[spare] = np.inf
+        lead = splat(0.0)
         for row in range(design.events, design.patients, 2 * LANES):
-            a, b = load(scores, row), load(scores, row + LANES)
-            above_a = above_b = below_a = below_b = splat(0.0)
+            a, b, lead_a, lead_b = load(scores, row), load(scores, row + LANES), splat(0.0), splat(0.0)
             for event in range(design.events):
                 score = splat(scores[np.uint64(event)])
-                above_a = if_above(score, a, above_a + 1.0, above_a)
-                above_b = if_above(score, b, above_b + 1.0, above_b)
-                below_a = if_above(a, score, below_a + 1.0, below_a)
-                below_b = if_above(b, score, below_b + 1.0, below_b)
-            lead += total(above_a + above_b - below_a - below_b)
-        out[model] = lead
+                lead_a, lead_b = lead_a + _sign(score - a), lead_b + _sign(score - b)
+            lead = lead + lead_a + lead_b
+        out[model] = total(lead) + design.events * ((design.events - design.patients) % (2 * LANES))
 
 
 @kernel

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from varsel.fitting import wald
-from varsel.fitting.fits import Confusion, Fits, Labels, lazy
+from varsel.fitting.fits import Confusion, Fits, Labels, lazy, read_only
 from varsel.fitting.packed import Packed
 from varsel.model.arrays import Flags, Floats, Ints
 from varsel.model.candidates import Rules
@@ -15,8 +15,8 @@ class RuleFits(Fits):
 
     def __init__(self, packed: Packed, rules: Rules, labels: Labels, trained: "RuleFits | None" = None):
         self._packed, self._rules, self._trained = packed, rules, trained
-        self.variables, self._labels = rules.variables, labels
-        self.outcome, self.rows = packed.outcome, packed.rows
+        self.variables, self._labels = read_only(rules.variables), labels
+        self.outcome, self.rows = read_only(packed.outcome), read_only(packed.rows)
 
     @lazy
     def predicted(self) -> Flags:
@@ -96,9 +96,7 @@ class RuleFits(Fits):
     def p_values(self) -> Floats:
         statistics = np.square(self.coefficients[:, 1:] / self.standard_errors[:, 1:])
         freedom = np.full(len(self), len((self._trained or self).outcome) - 2)
-        out = np.empty((len(self), 1))
-        wald.p_values(statistics, np.ones((len(self), 1), np.int64), freedom, out)
-        return out
+        return wald.p_values(statistics, np.ones((len(self), 1), np.int64), freedom)
 
     @lazy
     def deviance(self) -> Floats:

@@ -2,7 +2,11 @@
 
 import math
 
+import numpy as np
+
 from varsel.fitting.compiling import inlined, kernel, routine
+from varsel.fitting.functions import erfc_of_root, log1p_of_small
+from varsel.fitting.vectors import LANES, Vector, fma, load, smaller, splat, store, total
 from varsel.model.arrays import Floats, Ints
 
 _HILL_FREEDOM = 60  # from here up, Hill's expansion is good to 1e-11
@@ -30,13 +34,13 @@ def wald_statistic(
 
 
 @inlined
-def _t_tails(ratio: float, freedom: int) -> float:
-    """Both tails of Student's t at t² = ratio × freedom, by Hill's expansion (ACM Algorithm 395)."""
+def _t_tails(log_term: Vector, freedom: int) -> Vector:
+    """Both tails of Student's t, given log(1 + t² / freedom), by Hill's expansion (ACM Algorithm 395)."""
     a = freedom - 0.5
-    b = 48 * a * a
-    y = a * math.log(1 + ratio)
-    correction = (((-0.4 * y - 3.3) * y - 24) * y - 85.5) / (0.8 * y * y + 100 + b)
-    return math.erfc(((correction + y + 3) / b + 1) * math.sqrt(y / 2))
+    b, y = 48 * a * a, log_term * a
+    correction = fma(fma(fma(y, -0.4, -3.3), y, -24.0), y, -85.5) / fma(y * y, 0.8, 100 + b)
+    stretch = fma(correction + y + 3.0, 1 / b, 1.0)
+    return smaller(erfc_of_root(stretch * stretch * y * 0.5), 1.0)
 
 
 @routine
@@ -46,7 +50,7 @@ def _beta_term(ratio: float, a: float, b: float) -> float:
     return math.exp(b * math.log(ratio) - (a + b) * math.log1p(ratio) - log_beta)
 
 
-@inlined
+@routine
 def _upper_tail(statistic: float, size: int, freedom: int) -> float:
     """P(F(size, freedom) > statistic / size). scipy's takes a tenth of a fit for each variable."""
     if freedom < 1 or not statistic > 0:
@@ -59,7 +63,7 @@ def _upper_tail(statistic: float, size: int, freedom: int) -> float:
             tail += 2 * term / lifted
             term *= (lifted + 1) / lifted / (1 + ratio)
             lifted += 2
-        tail += _t_tails(ratio, lifted)
+        tail += total(_t_tails(splat(math.log1p(ratio)), lifted)) / LANES
     else:
         tail = math.exp(-freedom / 2 * math.log1p(ratio))
     for reached in range(2 - size % 2, size, 2):
@@ -68,8 +72,22 @@ def _upper_tail(statistic: float, size: int, freedom: int) -> float:
 
 
 @kernel
-def p_values(statistics: Floats, sizes: Ints, freedom: Ints, out: Floats) -> None:
+def _tails(statistics: Floats, sizes: Ints, freedom: Ints, out: Floats) -> None:
+    """The usual case, a t test with a moderate statistic, runs on vectors. The others are then corrected."""
+    for model in range(len(sizes)):
+        for place in range(0, sizes.shape[1], LANES):
+            ratio = load(statistics, (model, place)) * (1 / freedom[model])
+            store(out, (model, place), _t_tails(log1p_of_small(ratio), freedom[model]))
+        limit = 0.5 * freedom[model] if freedom[model] >= _HILL_FREEDOM else -1.0
+        for place in range(sizes.shape[1]):
+            if sizes[model, place] != 1 or not statistics[model, place] <= limit:
+                out[model, place] = _upper_tail(statistics[model, place], sizes[model, place], freedom[model])
+
+
+def p_values(statistics: Floats, sizes: Ints, freedom: Ints) -> Floats:
     """`statistics` and `sizes` have a column for each variable; `freedom` is rows minus coefficients."""
-    for model in range(statistics.shape[0]):
-        for place in range(statistics.shape[1]):
-            out[model, place] = _upper_tail(statistics[model, place], sizes[model, place], freedom[model])
+    flat, out = np.zeros(statistics.size + LANES), np.empty(statistics.size + LANES)  # room for a last vector
+    flat[:-LANES] = statistics.ravel()
+    given, tails = (each[:-LANES].reshape(statistics.shape) for each in (flat, out))
+    _tails(given, np.require(sizes, np.int64, "CW"), freedom, tails)
+    return tails

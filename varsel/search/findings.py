@@ -10,6 +10,10 @@ KEPT = 24  # candidates at each order
 DECIMALS = 10  # penalties that agree this far are tied, and the candidate that sorts first wins
 
 
+def _standing(entry: tuple[float, Candidate]) -> tuple[float, Candidate]:
+    return (entry[0] * 10.0**DECIMALS + 0.5) // 1, entry[1]  # `round` takes ten times as long
+
+
 class Findings(Stored):
     ranked: dict[int, list[tuple[float, Candidate]]] = Field(default_factory=dict)
     fits: int = 0
@@ -21,9 +25,8 @@ class Findings(Stored):
     population: SavedPopulation | None = None
 
     def admit(self, order: int, entries: list[tuple[float, Candidate]]) -> None:
-        merged = {candidate: penalty for penalty, candidate in [*entries, *self.ranked.get(order, [])]}
-        best = sorted(merged, key=lambda candidate: (round(merged[candidate], DECIMALS), candidate))
-        self.ranked[order] = [(merged[candidate], candidate) for candidate in best[:KEPT]]
+        merged = {entry[1]: entry for entry in [*entries, *self.ranked.get(order, [])]}
+        self.ranked[order] = sorted(merged.values(), key=_standing)[:KEPT]
 
     def bar(self, order: int) -> float:
         """The penalty that a candidate must not exceed to be kept."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from varsel.data.splits import deal_folds
 from varsel.fitting.design import Design
-from varsel.fitting.fits import Fits
+from varsel.fitting.fits import Fits, read_only
 from varsel.fitting.memo import Memo, digests
 from varsel.model.arrays import Flags, Floats, Ints
 from varsel.search.findings import DECIMALS, KEPT, Findings
@@ -27,7 +27,7 @@ class Search:
     def __init__(self, problem: Problem, runner: Runner | None = None, name: str = "") -> None:
         self.problem, self.runner = problem, runner or Runner()
         self.space, self.fitness = problem.space, problem.fitness
-        self.outcome = problem.patients.outcome
+        self.outcome = read_only(problem.patients.outcome)
         self.rng = np.random.default_rng([*problem.seed, zlib.crc32(name.encode())])
         self.findings = Findings()
         self.spent = 0.0  # estimated seconds of scoring on one core

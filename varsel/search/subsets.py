@@ -31,7 +31,7 @@ class Space(BaseSpace[Subset, Subsets]):
         return subsets
 
     def one(self, batch: Subsets, row: int) -> Subset:
-        return tuple(variable for variable in batch[row].tolist() if variable >= 0)
+        return tuple([variable for variable in batch[row].tolist() if variable >= 0])
 
     def variables(self, batch: Subsets) -> Subsets:
         return batch

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import version
 from numbers import Real
 from pathlib import Path
@@ -22,9 +23,14 @@ RESULT, REPORT, TABLE, JOURNAL = "result.json", "report.html", "comparison.csv",
 _LIBRARIES = ("varsel", "numpy", "numba", "deap", "statsmodels", "firthmodels", "scikit-learn")
 
 
+@cache
+def _versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
+
+
 def provenance(seed: int, facts: Any, plugins: Iterable[object], files: Iterable[Path]) -> Provenance:
     """`facts` are the data's digest and the settings. Plugins count by their source code."""
-    versions = {name: version(name) for name in _LIBRARIES}
+    versions = dict(_versions())
     digest = hashlib.sha256(json.dumps([facts, versions["varsel"]], sort_keys=True).encode())
     for plugin in {each if inspect.isfunction(each) else type(each): each for each in plugins}.values():
         with suppress(OSError, TypeError):  # typed at a prompt, or compiled
