@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 
 from varsel.data.cohort import observed, recode
 from varsel.data.table import Column, Table, label_key, listed, listed_rows
@@ -35,6 +34,8 @@ def read_variable(table: Table, name: str, *, as_levels: bool) -> Column:
     column = table.column(name, as_levels=as_levels)
     if column.kind != "date":
         return column
+    import pandas as pd  # workers never need it
+
     dates = pd.to_datetime(list(column.levels), format="ISO8601", errors="coerce", utc=True)
     if dates.isna().any():
         raise InputError(f"To use the dates in '{name}' as a variable, write them as YYYY-MM-DD.")

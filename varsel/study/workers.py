@@ -1,5 +1,6 @@
 """Running a study's tasks: on this process's threads, on local processes, or on a Dask cluster."""
 
+import gc
 import os
 import pickle
 import signal
@@ -20,6 +21,7 @@ from varsel.search.runner import Record, Runner, Task
 from varsel.study.storage import Journal
 
 _PROCESS_START = 1.2  # seconds
+_IDLE = 0.2  # the share of the cores that threads may leave unused; each process costs 200 MB
 _LONGEST = 24 * 3600  # seconds that an enumeration may be expected to take
 
 
@@ -61,7 +63,7 @@ class Workers(Runner):
             yield key, left.pop(key)(self._alone)
             elapsed, done = time.perf_counter() - began, done + 1
             idle = 1 - (time.process_time() - cpu_began) / elapsed / self.threads
-            saving = idle * elapsed / done * (len(left) - 1) if self.threads > 1 else 0
+            saving = idle * elapsed / done * (len(left) - 1) if self.threads > 1 and idle > _IDLE else 0
             if left and saving > self._process_start and _can_travel(next(iter(left.values()))):
                 break
         if left:
@@ -133,6 +135,7 @@ def _run_packed(key: str, task: bytes) -> tuple[str, Any]:
 def _attach(parent: int) -> None:
     """A local worker leaves Ctrl-C to its parent, and does not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000, 50, 100)  # as on the command line
 
     def watch() -> None:
         while os.getppid() == parent:
