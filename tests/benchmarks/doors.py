@@ -9,8 +9,9 @@ import varsel
 from tests.benchmarks.common import heading, public, row, timed, timed_command
 from tests.support import awkward, simulated
 from varsel.data.reading import read_table
+from varsel_builtins import BASELINES, PIPELINES
 
-METHODS = "auto gayou vinterbo genetic engoren rules exhaustive branch-and-bound forward backward stepwise drees lasso univariate"
+METHODS = [*PIPELINES, *BASELINES]
 
 
 def attempt(work):
@@ -26,7 +27,7 @@ def main():
     for method in ("auto", "rules", "lasso"):
         varsel.select(awkward(), "y", method=method, validate="none").to_html()
     heading("`varsel.select`, orders 1-3, not validated", *tables)
-    for method in METHODS.split():
+    for method in METHODS:
         options = {"method": method, "orders": "1-3", "validate": "none"}
         row(
             method,

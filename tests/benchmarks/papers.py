@@ -11,7 +11,8 @@ STUDIES = Path(__file__).parents[2] / "docs" / "studies"
 
 
 def agreement(a, b):
-    return f"{sum(x.variables == y.variables for x, y in zip(a.models, b.models, strict=True))} of {len(a.models)}"
+    same = [x.variables == y.variables for x, y in zip(a.models, b.models, strict=True)]
+    return f"{sum(same)} of {len(same)}"
 
 
 def findings(table):

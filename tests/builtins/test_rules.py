@@ -92,3 +92,9 @@ def test_only_a_rule_can_be_updated():
     table = planted_rule(200, 3)
     with pytest.raises(varsel.InputError, match="holds a rule"):
         varsel.update(varsel.select(table, "y", method="forward", validate="none"), table)
+
+
+def test_a_sharp_threshold_is_found_between_the_deciles():
+    age = np.random.default_rng(0).integers(30, 95, 600)
+    table = pd.DataFrame({"age": age, "y": (age >= 73) ^ (np.arange(600) % 25 == 0)})
+    assert varsel.select(table, "y", method="rules", validate="none").selected.rule == "age >= 73"

@@ -111,7 +111,7 @@ class Result(_Held[Selection]):
         return prediction.predict(self.selected.formula, read_table(table, **reading), continuous=continuous)
 
     def constraint(self, variable: str, risk: float, **others: float | str) -> float:
-        """The value of a variable at which risk reaches a level. Others not given take their typical values."""
+        """The value of a variable at which risk reaches a level. Others not given are imputed."""
         formula = self.selected.formula
         if formula.form != "logistic":
             raise InputError("A rule has only two risks, and its thresholds are in its text.")

@@ -30,8 +30,8 @@ def select(
 ) -> Result:
     """Select variables from a file, or a pandas or polars frame.
 
-    `options` are those of `varsel select`, with underscores for hyphens; a misspelt one is refused. A function
-    or object may stand wherever a plugin's name can. `progress` shows the stages on standard error.
+    `options` are those of `varsel select`, with underscores for hyphens; a misspelt one is refused. A
+    function or object may stand wherever a plugin's name can. `progress` shows a progress bar.
     """
     source, given = _split_table(gather_options(config, {"table": table, "outcome": outcome, **options}))
     settings = Settings.parse(given)
@@ -71,7 +71,7 @@ def update(
     progress: bool = False,
     **options: Any,
 ) -> Result:
-    """Go on evolving a rule. `table` is the whole history, oldest first; `window` keeps only its last rows."""
+    """Go on evolving a rule. `table` is the whole history, oldest first; `window` keeps its last rows."""
     previous = (result if isinstance(result, Result) else load(result)).record
     settings = continued_settings(previous, gather_options(None, options))
     return _run(

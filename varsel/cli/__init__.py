@@ -46,7 +46,7 @@ def _overview(
 def main() -> None:
     # varsel's own threads use every core; a second pool in the linear algebra library only gets in their way.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The libraries make some 300,000 lasting objects; sweeping them again and again takes a third of a short run.
+    # Sweeping the libraries' many lasting objects, again and again, would take a quarter of a short run.
     gc.set_threshold(50_000, 50, 100)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):

@@ -57,7 +57,8 @@ def dvh(
     """Turn dose-volume histograms into a CSV of dose metrics, with one row for each patient."""
     from varsel.data.dvh import dvh_table
     from varsel.data.dvh.metrics import DEFAULT_METRICS
-    from varsel.report.csv import to_csv, visible
+    from varsel.report.csv import to_csv
+    from varsel.report.text import visible
 
     table = dvh_table(
         files,

@@ -95,9 +95,7 @@ def _run(study: Callable[..., Any], options: dict[str, Any], *, csv: bool = Fals
     except varsel.Interrupted as interruption:
         if interruption.result:
             show(interruption.result, form)
-        notify(
-            f"Interrupted. {'The same command resumes.' if 'out' in options else 'With --out, a run can be resumed.'}"
-        )
+        notify("Interrupted. With --out, the same command resumes where it stopped.")
         raise typer.Exit(130) from None
     show(result, form)
     if "out" in options:

@@ -35,7 +35,7 @@ def natural_key(name: str) -> list[str | int]:
 def assemble(
     table: Table, outcome: Outcome, settings: Settings, *, imputing: bool, last: int | None = None
 ) -> Assembly:
-    """Variables are sorted by name, unless listed, so that the order of the columns never changes a result."""
+    """Variables are sorted by name, unless listed, so that the order of columns never changes a result."""
     notices = list(outcome.notices)
     refuse_infinite(table, outcome.name, outcome.values)
     recent = np.arange(table.rows) >= table.rows - (last or table.rows)
@@ -171,6 +171,6 @@ class _Screen:
         if not self._follow_up or self._outcome.event is None:
             return []
         return [
-            f"The table has follow-up time ({listed(sorted(self._follow_up, key=natural_key))}), but censoring is "
+            f"The table has follow-up time ({listed(sorted(self._follow_up))}), but censoring is "
             "not modelled: a patient who left early without the event counts as never having it."
         ]

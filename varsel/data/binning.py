@@ -8,12 +8,16 @@ from numpy.typing import NDArray
 from varsel.data.inputs import encode
 from varsel.data.table import Column
 from varsel.model.arrays import Floats
-from varsel.model.candidates import Scale
+from varsel.model.candidates import MOST_BINS, Scale
 from varsel.model.formula import Input
+
+_PATIENTS_PER_RANGE = 400
+_CLEAR_STEP = 6  # the gain in chi-square over the best cut of the grid
+_FEWEST_BEYOND = 10  # patients on either side of such a step
 
 
 def equally_filled(values: Floats, ranges: int, *, tolerance: float = 0.05) -> list[float]:
-    """Cuts that leave equally many values in each range. To be round, one may move by `tolerance` of a range."""
+    """Cuts with equally many values in each range. To be round, one may move by `tolerance` of a range."""
     ordered = np.sort(values)
     distinct = ordered[np.diff(ordered, prepend=-np.inf) > 0]
     if len(distinct) <= ranges:
@@ -34,6 +38,27 @@ def equally_wide(values: Floats, ranges: int) -> list[float]:
     edges = np.linspace(values.min(), values.max(), ranges + 1)
     slack = (edges[1] - edges[0]) / 1000
     return sorted({_roundest(edge - slack, edge + slack) for edge in edges[1:-1].tolist()})
+
+
+def readable_cuts(values: Floats, outcome: Floats) -> list[float]:
+    """Round cuts near the deciles, or finer ones in a large cohort, and one at any clear step in the outcome.
+
+    A fine grid on a small cohort lets thresholds chase noise, and rules then predict worse.
+    """
+    ranges = int(np.clip(len(values) // _PATIENTS_PER_RANGE, 10, MOST_BINS - 1))
+    cuts = equally_filled(values, ranges, tolerance=1 / 3)
+    order = np.argsort(values, kind="stable")
+    ordered, below = values[order], np.arange(1, len(values))
+    if not cuts or not outcome.var():
+        return cuts
+    gaps = np.cumsum(outcome[order] - outcome.mean())[:-1]
+    chi_square = (np.diff(ordered) > 0) * gaps**2 * len(values) / (below * below[::-1]) / outcome.var()
+    chi_square[(below < _FEWEST_BEYOND) | (below[::-1] < _FEWEST_BEYOND)] = 0
+    best = int(chi_square.argmax())
+    if chi_square[best] - chi_square[np.searchsorted(ordered, cuts) - 1].max() < _CLEAR_STEP:
+        return cuts
+    near = np.flatnonzero(chi_square > chi_square[best] - 2)
+    return sorted({*cuts, _roundest(float(ordered[near[0]]), float(ordered[near[-1] + 1]))})
 
 
 def _roundest(low: float, high: float) -> float:

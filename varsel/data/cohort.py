@@ -132,7 +132,7 @@ def as_input(variable: Column) -> Input:
 
 
 def correlations(variables: list[Column]) -> Floats:
-    """Between a few variables: the largest absolute correlation of any of one's columns with any of another's."""
+    """For each pair of a few variables, the largest absolute correlation between their columns."""
     columns = np.array([column for variable in variables for column in design_columns(variable)])
     with np.errstate(invalid="ignore", divide="ignore"):
         strengths = np.nan_to_num(np.abs(np.atleast_2d(np.corrcoef(columns))))

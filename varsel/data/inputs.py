@@ -105,6 +105,6 @@ def _check_range(spec: Input, column: Column, matched: Matched) -> None:
     if far.mean() > 0.02 or (len(values) >= _ENOUGH_TO_COMPARE and (moved or shrunk)):
         low, high = np.percentile(values, [1, 99])
         matched.notices.append(
-            f"'{spec.name}' has a shifted range: {low:.4g} to {high:.4g} here, {spec.low:.4g} to {spec.high:.4g} "
-            "in training. Check its units and coding."
+            f"'{spec.name}' has a shifted range: {low:.4g} to {high:.4g} here, "
+            f"{spec.low:.4g} to {spec.high:.4g} in training. Check its units and coding."
         )

@@ -1,6 +1,6 @@
 """Stratified folds that keep groups together.
 
-scikit-learn's StratifiedGroupKFold loops over the groups in Python, which is too slow for one group a patient.
+scikit-learn's StratifiedGroupKFold loops over the groups in Python, too slowly for one group a patient.
 """
 
 import numpy as np

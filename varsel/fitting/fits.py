@@ -61,7 +61,7 @@ class Fits(ABC):
     rows: Ints
     """(patients,): each patient's row in the table, from 0. Patients are not in the table's order."""
     variables: Ints
-    """(candidates, order): positions in `names`. Subsets in a batch share one order; rules fill up with -1."""
+    """(candidates, order): positions in `names`. Subsets in a batch share one order; rules pad with -1."""
     _labels: Labels
 
     @property
@@ -104,11 +104,11 @@ class Fits(ABC):
     probabilities: lazy[Floats]
     """(candidates, patients): the risk of the event."""
     coefficients: lazy[Floats]
-    """(candidates, terms): the intercept first, in the table's units. Zeros fill the rows of narrower models."""
+    """(candidates, terms): the intercept first, in the table's units. Zeros pad narrower models."""
     standard_errors: lazy[Floats]
     """(candidates, terms), laid out like `coefficients`."""
     p_values: lazy[Floats]
-    """(candidates, order): a Wald test for each variable, joint for a factor. A rule has one, for the whole."""
+    """(candidates, order): a Wald test for each variable, joint for a factor. A rule has one in all."""
     deviance: lazy[Floats]
     """(candidates,): minus twice the log likelihood, or its limit under separation."""
     auc: lazy[Floats]

@@ -21,7 +21,7 @@ def _workspace(thread: int, width: int) -> Workspace:
 
 def _estimate(design: Design, subsets: Subsets, aim: int) -> Estimates:
     width = design.width(subsets)
-    out = Estimates.allocate(*subsets.shape, width)
+    out = Estimates.allocate(len(subsets), subsets.shape[1], width)
     fit_models(design.arrays, subsets, aim, _workspace(threading.get_ident(), width), out)
     return out
 

@@ -1,4 +1,4 @@
-"""The reported models, fitted again by the field's own libraries: statsmodels, or firthmodels if separated."""
+"""The reported models, fitted again by statsmodels, or by firthmodels if they are separated."""
 
 import warnings
 

@@ -14,7 +14,7 @@ _LONGEST_STEP = 3.0  # in log odds; a rare flag's first step would otherwise ove
 
 @routine
 def lengthen_first_step(terms: Floats, lanes: Floats, width: int, patients: int, events: int) -> None:
-    """From the intercept alone, Newton's step is least squares. Scaled to the discriminant, it lands closer."""
+    """Newton's first step is least squares. Scaled to Fisher's discriminant, it lands closer."""
     rate = (events + 0.5) / (patients + 1)
     stretch = 1.0 / (1.0 - smaller(load(lanes, at.DECREMENT) / patients, 0.5))
     for column in range(width):
@@ -25,7 +25,7 @@ def lengthen_first_step(terms: Floats, lanes: Floats, width: int, patients: int,
 
 @routine
 def extrapolate(terms: Floats, lanes: Floats, width: int) -> None:
-    """Firth's iteration ends slowly, by a constant factor. Anderson's secant correction removes most of that."""
+    """Firth's iteration ends slowly, by a constant factor. Anderson's secant step shortens that tail."""
     along, change = splat(0.0), splat(1e-300)
     for column in range(width):
         proposal = load(terms, (at.PROPOSAL, column))

@@ -45,7 +45,7 @@ def _t_tails(log_term: Vector, freedom: int) -> Vector:
 
 @routine
 def _beta_term(ratio: float, a: float, b: float) -> float:
-    """xᵃ(1 - x)ᵇ / B(a, b) at x = 1 / (1 + ratio): the step between neighbouring incomplete beta functions."""
+    """xᵃ(1 - x)ᵇ / B(a, b) at x = 1 / (1 + ratio): the step between adjacent incomplete beta functions."""
     log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
     return math.exp(b * math.log(ratio) - (a + b) * math.log1p(ratio) - log_beta)
 
@@ -89,5 +89,5 @@ def p_values(statistics: Floats, sizes: Ints, freedom: Ints) -> Floats:
     flat, out = np.zeros(statistics.size + LANES), np.empty(statistics.size + LANES)  # room for a last vector
     flat[:-LANES] = statistics.ravel()
     given, tails = (each[:-LANES].reshape(statistics.shape) for each in (flat, out))
-    _tails(given, np.require(sizes, np.int64, "CW"), freedom, tails)
+    _tails(given, np.require(sizes, np.int64, ["C", "W"]), freedom, tails)
     return tails

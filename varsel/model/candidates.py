@@ -61,9 +61,9 @@ class Rules:
     def arrays(self) -> tuple[NDArray[np.int32], Bits, NDArray[np.int32]]:
         """The three arrays in the types that the kernels are compiled for."""
         return (
-            np.require(self.variables, np.int32, "CW"),
-            np.require(self.bins, np.uint64, "CW"),
-            np.require(self.alternatives, np.int32, "CW"),
+            np.require(self.variables, np.int32, ["C", "W"]),
+            np.require(self.bins, np.uint64, ["C", "W"]),
+            np.require(self.alternatives, np.int32, ["C", "W"]),
         )
 
     @classmethod

@@ -41,7 +41,7 @@ def _pairs(value: Any) -> Any:
         return value
     if not all("=" in part for part in _split(value)):
         raise ValueError("write it as COLUMN=LEVEL")
-    return dict(tuple(side.strip() for side in part.split("=", 1)) for part in _split(value))
+    return {name.strip(): level.strip() for name, _, level in (part.partition("=") for part in _split(value))}
 
 
 def _weights(value: Any) -> Any:

@@ -17,8 +17,8 @@ _ALL_SETS_UP_TO = 6  # levels
 class RuleSpace(BaseSpace[Alternatives, Rules]):
     """Rules over `scales`. A forced variable must be in one of a rule's conditions.
 
-    `condition_variables` and `condition_bins` list the readable conditions: one threshold, or a set of
-    levels, with or without the missing values. Those of variable v start at `first_condition[v]`, and
+    `condition_variables` and `condition_bins` list the readable conditions: one threshold, a set of
+    levels, or whether the value is missing. Those of variable v start at `first_condition[v]`, and
     neighbours in the list have neighbouring thresholds.
     """
 
@@ -96,7 +96,7 @@ def _readable(scale: Scale, has_gaps: bool) -> list[int]:
         sets = small + [everything ^ bins for bins in small]
     if not has_gaps:
         return sets or [everything]  # a variable can be constant in a fold, and each needs a condition
-    return sets + [bins | missing for bins in sets] + [missing, everything]
+    return [*sets, missing, everything]
 
 
 def _without(rule: Alternatives, place: int) -> tuple[Alternatives, int, tuple[int, int]]:

@@ -52,7 +52,7 @@ class BaseSpace(ABC, Generic[One, Many]):
     def without_clashes(self, variables: Ints) -> Subsets:
         """A copy with -1 for each variable that clashes with one to its left."""
         out = np.empty(variables.shape, np.int32)
-        admit(self._clashes, np.require(variables, np.int32, "CW"), True, out)
+        admit(self._clashes, np.require(variables, np.int32, ["C", "W"]), True, out)
         return out
 
     def _check_variables(self, variables: Ints) -> None:
@@ -86,4 +86,4 @@ class BaseSpace(ABC, Generic[One, Many]):
 
     @abstractmethod
     def swapped(self, candidates: Sequence[One], places: Sequence[int]) -> tuple[Many, Ints]:
-        """Every allowed way to replace what stands at one of `places`, and the candidate that each came from."""
+        """Every allowed way to replace what stands at one of `places`, and whose neighbour each is."""

@@ -27,7 +27,7 @@ class Procedure(Protocol, Generic[Stored]):  # type: ignore[misc]
 def conduct(
     procedure: Procedure[Stored], settings: Settings, progress: Progress, keep: Callable[[Stored], None]
 ) -> None:
-    """Hand the result to `keep`, or after Ctrl-C the partial one. The journal goes only once `keep` is done."""
+    """Hand the result to `keep`, or after Ctrl-C the partial one. Only then does the journal go."""
     journal = Journal(settings.out, procedure.provenance.fingerprint, overwrite=settings.overwrite)
     finished = False
     with ExitStack() as stack:

@@ -137,7 +137,7 @@ def _sides(fits: Fits, *, continuous: bool) -> result.Sides:
 
 
 def _refitted(cohort: Cohort, estimates: Floats, errors: Floats, firth: bool) -> tuple[Floats, Floats]:
-    """The library's fit, unless it fails or stops somewhere else than the fit that was scored and predicts."""
+    """The library's fit, unless it fails or stops away from the fit that was scored and predicts."""
     columns = np.column_stack(
         [column for variable in cohort.variables for column in design_columns(variable)]
     )

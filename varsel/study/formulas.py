@@ -28,7 +28,7 @@ class Formulas:
             if variable not in self._inputs:
                 self._inputs[variable] = as_input(self._cohort.variables[variable])
         inputs = [self._inputs[variable] for variable in subset]
-        labels = [(spec.name, level) for spec in inputs for level in spec.levels[1:] or [None]]
+        labels = [(spec.name, level) for spec in inputs for level in spec.levels[1:] or (None,)]
         terms = [
             Term(variable=name, level=level, coefficient=value)
             for (name, level), value in zip(labels, coefficients[1:].tolist(), strict=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from varsel.data.binning import bin_codes, equally_filled
+from varsel.data.binning import bin_codes, readable_cuts
 from varsel.data.cohort import (
     Cohort,
     as_factor,
@@ -19,7 +19,7 @@ from varsel.fitting.clashes import Clashes
 from varsel.fitting.design import Design
 from varsel.fitting.fits import Labels
 from varsel.fitting.packed import Packed
-from varsel.model.arrays import Flags, Floats, Ints
+from varsel.model.arrays import Flags, Ints
 from varsel.model.candidates import MOST_BINS, Scale
 from varsel.model.errors import InputError
 from varsel.plugin.blame import blaming
@@ -29,7 +29,6 @@ from varsel.search.subsets import Space
 from varsel.study.method import Method
 
 SMALL_COHORT = 500  # patients below which the folds are repeated
-_PATIENTS_PER_BIN = 20
 
 
 @dataclass(frozen=True)
@@ -86,16 +85,14 @@ class Job:
         if variable.levels or is_flag(variable):
             scale = Scale(name=variable.name, levels=list(variable.levels or as_factor(variable).levels))
         else:
-            scale = Scale(name=variable.name, cuts=self._cuts(variable.name, observed(variable)))
+            scale = Scale(name=variable.name, cuts=self._cuts(variable))
         if scale.bins > MOST_BINS:
             raise InputError(f"'{scale.name}' has {scale.bins} levels or ranges; a rule allows {MOST_BINS}.")
         return scale
 
-    def _cuts(self, name: str, values: Floats) -> list[float]:
-        engine = self.method.engine
+    def _cuts(self, variable: Column) -> list[float]:
+        engine, values = self.method.engine, observed(variable)
         if not engine or not engine.traits.cut:
-            return equally_filled(
-                values, int(np.clip(len(values) // _PATIENTS_PER_BIN, 8, MOST_BINS)), tolerance=1 / 3
-            )
+            return readable_cuts(values, self.cohort.outcome[~np.isnan(variable.values)])
         with blaming(f"The encoding '{engine.encoding_name}'"):
-            return sorted({float(cut) for cut in engine.traits.cut(name, values)})
+            return sorted({float(cut) for cut in engine.traits.cut(variable.name, values)})

@@ -41,7 +41,7 @@ class Predictions(NamedTuple):
     @classmethod
     def pooled(cls, parts: list["Predictions"]) -> "Predictions":
         truths = [part.truth for part in parts if part.truth is not None]
-        outcome, scores = (np.concatenate([part[field] for part in parts]) for field in range(2))  # type: ignore[arg-type]
+        outcome, scores = (np.concatenate([part[field] for part in parts]) for field in range(2))
         return cls(outcome, scores, np.concatenate(truths) if truths else None, parts[0].continuous)
 
     @property
@@ -142,7 +142,7 @@ def binned(values: Floats, repeats: int = 1) -> list[Flags]:
 
 
 def assess(parts: list[Predictions], *, folds: int = 1, repeats: int = 1, null: bool = False) -> Performance:
-    """One set of predictions, or one for each fold. The AUC is averaged within folds, as pooling biases it."""
+    """One set of predictions, or one for each fold. The AUC is averaged within folds: pooling biases it."""
     pooled = Predictions.pooled(parts)
     rows, loss = len(pooled.outcome) // repeats, pooled.total_loss() / len(pooled.outcome)
     if pooled.continuous:

@@ -1,6 +1,7 @@
 """A selection from start to finish: search, choose the order, validate, and measure stability."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
@@ -91,12 +92,10 @@ class Selecting:
         return CrossValidation(self._job, scheme, folds, [self._fold_trials[key] for key in tasks])
 
     def partial(self) -> result.Selection | None:
-        try:
-            return self._attempt and self._result(
-                self._attempt, self._trial or self._attempt.so_far(), finished=False
-            )
-        except NothingFound:
-            return None
+        if self._attempt:
+            with suppress(NothingFound):
+                return self._result(self._attempt, self._trial or self._attempt.so_far(), finished=False)
+        return None
 
     def _result(self, attempt: Attempt, trial: Trial, *, finished: bool) -> result.Selection:
         job, cohort, problem = self._job, self._job.cohort, attempt.search.problem

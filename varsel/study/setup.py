@@ -50,7 +50,7 @@ def set_up(
     last: int | None = None,
     known: dict[str, Assembly] | None = None,
 ) -> Study:
-    """`last` keeps only that many final rows. `known` lets the variants of a comparison share their cohorts."""
+    """`last` keeps only that many final rows. `known` lets a comparison's variants share cohorts."""
     resolver = Resolver(settings, registry)
     outcome = read_outcome(table, settings, resolver)
     method = resolver.method(continuous=outcome.event is None)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter
+from statistics import fmean
 
 import numpy as np
 from scipy.special import expit
@@ -69,7 +70,7 @@ def describe_searches(name: str, job: Job, trials: list[Trial], records: dict[in
                 order=order,
                 variables=names_in(formula),
                 auc=fitted.auc(),
-                penalty=np.mean(penalties),
+                penalty=fmean(penalties),
                 reached_best=share,
             )
             models.append(best)
@@ -79,10 +80,10 @@ def describe_searches(name: str, job: Job, trials: list[Trial], records: dict[in
         name=name,
         models=models,
         selected=names_in(trials[0].models[trials[0].choices[0]].formula) if trials[0] in decided else [],
-        size=np.mean([trial.choices[0] for trial in trials]) if len(decided) == len(trials) else None,
-        fits=np.mean([trial.findings.fits for trial in trials]),
-        seconds=np.mean([trial.seconds for trial in trials]),
-        reached_best=np.mean(shares) if shares else None,
+        size=fmean([trial.choices[0] for trial in trials]) if len(decided) == len(trials) else None,
+        fits=fmean([trial.findings.fits for trial in trials]),
+        seconds=fmean([trial.seconds for trial in trials]),
+        reached_best=fmean(shares) if shares else None,
     )
 
 

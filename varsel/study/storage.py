@@ -122,7 +122,7 @@ def _journal_owner(path: Path) -> str | None:
 
 
 class Journal:
-    """Finished pieces of work, one JSON line each after the run's fingerprint. Without a folder it is idle."""
+    """Finished pieces of work, one JSON line each after the run's fingerprint. Idle without a folder."""
 
     def __init__(self, folder: Path | None, fingerprint: str, *, overwrite: bool) -> None:
         self.records: dict[str, Any] = {}

@@ -91,7 +91,7 @@ class Attempt:
         space, chosen = self.search.space, None if path.chosen is None else _as_subset(path.chosen)
         subsets = [*map(_as_subset, path.models), *([chosen] if chosen else [])]
         subsets = [subset for subset in subsets if len(subset) in space.orders]
-        usable = self.search.score(subsets) < np.inf if subsets else []
+        usable = self.search.score(subsets) < np.inf if subsets else np.empty(0, bool)
         models = self._models({len(subset): subset for subset, ok in zip(subsets, usable, strict=True) if ok})
         if chosen is None or len(chosen) not in models or models[len(chosen)].candidate != chosen:
             return self._by_penalty(models)
@@ -105,8 +105,8 @@ class Attempt:
         search, forced = self.search, self.search.space.forced
         if not best and not self._job.effort < 1:
             raise NothingFound(
-                "The search found no model of the orders asked for that meets the constraints and is not collinear. "
-                "Lower --orders, or relax --force, --at-most-one or --max-correlation."
+                "The search found no model of the orders asked for that meets the constraints and is not "
+                "collinear. Lower --orders, or relax --force, --at-most-one or --max-correlation."
             )
         candidates = dict(best)
         if not forced or not best:

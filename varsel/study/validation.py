@@ -131,7 +131,7 @@ class CrossValidation:
         return order, 1.0 if slope is None else float(np.clip(slope, _LEAST_SHRINKAGE, 1))
 
     def verdicts(self) -> list[Verdict]:
-        """A fold's order and shrinkage come from the other folds of its repeat, whose patients it trained on."""
+        """A fold's order and shrinkage come from the other folds of its repeat, never from its own."""
         verdicts = []
         for index, (fold, trial) in enumerate(zip(self.folds, self.trials, strict=True)):
             others = [

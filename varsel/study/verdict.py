@@ -19,12 +19,12 @@ def cautions(selection: Selection) -> Iterator[str]:
     if selected.sides and not (selected.sides.patients_true and selected.sides.patients_false):
         yield "The rule gives every patient the same answer. For a rare outcome, try --method rules."
     if unstable := _unstable(selection):
-        yield f"Chosen in under half of the subsamples, so other patients may choose otherwise: {joined(unstable, 6)}."
+        yield f"Chosen in under half of the subsamples, so not to be relied on: {joined(unstable, 6)}."
     for effect in selection.effects if selected.estimator == "firth" and not selected.rule else ():
         if len(effect.split) > 2 and (reference := effect.split[0]).observed in (0, 1):
             commonest = max(effect.split, key=lambda side: side.patients).label
             yield (
-                f"All patients at the reference level {effect.variable} = {reference.label} share one outcome, "
+                f"Patients at the reference level {effect.variable} = {reference.label} share one outcome, "
                 f"so odds ratios against it are extreme. Try --reference '{effect.variable}={commonest}'."
             )
     if (size := selection.sample_size) and size.needed > selection.data.rows:

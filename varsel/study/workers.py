@@ -71,7 +71,7 @@ class Workers(Runner):
 
     def _elsewhere(self, tasks: Mapping[str, Task[Record]]) -> Iterator[tuple[str, Record]]:
         if self._client:
-            # Tasks travel as bytes: joblib would otherwise scatter their arrays, which a worker's death loses.
+            # Tasks travel as bytes: joblib would scatter their arrays, which a worker's death loses.
             config = joblib.parallel_config("dask", client=self._client, n_jobs=-1)
         else:
             config = joblib.parallel_config(

@@ -6,7 +6,7 @@ their union, so a node survives only while that bound, plus the size term, could
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from pydantic import NonNegativeFloat
@@ -19,13 +19,24 @@ _NODES_AT_ONCE = 512
 _SLACK = 1e-6  # deviances are not exact, least of all limits under separation
 
 
-class Nodes(NamedTuple):
+@dataclass(frozen=True)
+class Nodes:
     members: Subsets  # the included variables, then the free ones, most important first, then -1
     included: Ints
     deviance: Floats  # of all the members
 
-    def __getitem__(self, rows: object) -> "Nodes":  # type: ignore[override]
-        return Nodes(self.members[rows], self.included[rows], self.deviance[rows])  # type: ignore[call-overload]
+    def __len__(self) -> int:
+        return len(self.included)
+
+    def __getitem__(self, rows: Any) -> "Nodes":
+        return Nodes(self.members[rows], self.included[rows], self.deviance[rows])
+
+    def __add__(self, other: "Nodes") -> "Nodes":
+        return Nodes(
+            np.vstack([self.members, other.members]),
+            np.append(self.included, other.included),
+            np.append(self.deviance, other.deviance),
+        )
 
 
 @dataclass(frozen=True)
@@ -40,8 +51,8 @@ class BranchAndBound:
         space = search.space
         if search.fitness.unbounded:
             raise InputError(
-                f"'branch-and-bound' cannot bound '{search.fitness.unbounded[0]}'. It needs a fitness that is the "
-                "deviance plus a size term: deviance, aic, aicc or bic. For others use --method exhaustive."
+                f"'branch-and-bound' cannot bound '{search.fitness.unbounded[0]}'. It needs the deviance "
+                "plus a size term: deviance, aic, aicc or bic. For other fitnesses use --method exhaustive."
             )
         if len(space.names) > _MOST_CANDIDATES:
             raise InputError(
@@ -86,8 +97,8 @@ class _Tree:
         stack = [self._bounded(everything, np.array([len(self._space.forced)]))]
         while stack and seconds >= 0:
             nodes = stack.pop()
-            while stack and len(nodes.included) + len(stack[-1].included) <= _NODES_AT_ONCE:
-                nodes = Nodes(*map(np.concatenate, zip(nodes, stack.pop(), strict=True)))
+            while stack and len(nodes) + len(stack[-1]) <= _NODES_AT_ONCE:
+                nodes += stack.pop()
             members, included = self._children(nodes, records())
             if len(members):
                 children = self._bounded(members, included)
@@ -95,7 +106,7 @@ class _Tree:
                 children = children[np.argsort(-children.deviance, kind="stable")]
                 stack += [
                     children[start : start + _NODES_AT_ONCE]
-                    for start in range(0, len(children.included), _NODES_AT_ONCE)
+                    for start in range(0, len(children), _NODES_AT_ONCE)
                 ]
                 seconds -= len(members) * self._search.problem.seconds_per_fit(
                     int((members >= 0).sum(axis=1).mean())

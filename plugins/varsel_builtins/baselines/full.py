@@ -8,7 +8,7 @@ from varsel import Fits, Ints, Search, Subset
 
 
 def largest_usable(search: Search, wishes: Sequence[int] | Ints, order: int | None = None) -> Subset:
-    """As many of `wishes` as the constraints allow, earlier ones first, less any that others make redundant."""
+    """As many of `wishes` as the constraints allow, earlier ones first, less any that are redundant."""
     space = search.space
     wished = np.array(wishes, np.int32)[None]
     subset = space.one(space.repair(wished, order or len(space.names)), 0)

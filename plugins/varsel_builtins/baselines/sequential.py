@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -29,9 +30,7 @@ def _first_minimum(search: Search, steps: list[Step]) -> Subset | None:
     offered = [step for step in steps if len(step[1]) in search.space.orders]
     if not search.fitness.prices_size or not offered:
         return None
-    return next(
-        (a for (now, a), (then, _) in zip(offered, offered[1:], strict=False) if then >= now), offered[-1][1]
-    )
+    return next((a for (now, a), (then, _) in pairwise(offered) if then >= now), offered[-1][1])
 
 
 def _start(search: Search, subset: Subset) -> Step:

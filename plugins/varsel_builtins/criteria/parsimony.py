@@ -33,7 +33,7 @@ def size(fits: Fits) -> Floats:
 def length(fits: Fits) -> Floats:
     """The order times the standard error of a balanced accuracy, or of a mean absolute error."""
     outcome = fits.outcome
-    events = np.count_nonzero(outcome == 1)
+    events = int(np.count_nonzero(outcome == 1))
     if events + np.count_nonzero(outcome == 0) < len(outcome):
         return fits.order * np.abs(outcome - np.median(outcome)).mean() / np.sqrt(len(outcome))
     return fits.order * np.sqrt(1 / max(events, 1) + 1 / max(len(outcome) - events, 1)) / 4

@@ -28,7 +28,7 @@ class ShortRule:
         return np.where(np.tile(maternal, 2), mothers, fathers)
 
     def mutate(self, space: RuleSpace, parents: Genomes, rate: float, rng: Generator) -> Genomes:
-        """A mutated gene takes a new condition, nudges its threshold, switches off, or joins another alternative."""
+        """A mutated gene is redrawn, nudges its threshold, switches off, or joins another alternative."""
         conditions, labels = np.hsplit(parents, 2)
         shape, first = conditions.shape, space.first_condition
         kind = np.where(rng.random(shape) < rate, rng.integers(4, size=shape), -1)

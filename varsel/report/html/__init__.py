@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from varsel.model.comparison import Contest
 from varsel.model.formula import Formula, Logistic
+from varsel.model.phrases import counted
 from varsel.model.result import Selection
 from varsel.report import fit, text
 from varsel.report.html import methods, verdict
@@ -60,6 +61,7 @@ def _templates() -> Environment:
     )
     environment.globals |= {
         "text": text,
+        "counted": counted,
         "fit": fit,
         "cohort": methods.cohort,
         "terms": _terms,
