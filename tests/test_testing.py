@@ -71,7 +71,7 @@ BROKEN_CRITERIA = {
     "two answers": lambda fits: np.random.default_rng().random(len(fits)),
     "several threads": Scratch,
     "cannot be pickled": Locked,
-    "changes the arrays": lambda fits: fits.variables.fill(0) or fits.deviance,
+    "read-only": lambda fits: fits.variables.fill(0) or fits.deviance,
     "lower is better": lambda fits: fits.auc,
     "IndexError": lambda fits: fits.p_values[:, fits.order[0] - 1],  # a rule has one p-value
     "reads probabilities": traits(patientwise=False)(

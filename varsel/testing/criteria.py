@@ -11,7 +11,7 @@ from varsel.fitting.fits import Fits
 from varsel.model.arrays import Flags, Floats
 from varsel.plugin.contracts import CriterionTraits, read_traits
 from varsel.search.problem import Problem
-from varsel.testing.bench import VARIABLES, Files, Options, checking, demand, repeatable, same
+from varsel.testing.bench import VARIABLES, Files, Options, checking, demand, repeatable
 
 _PIPELINES = {"subset": "genetic", "rule": "rules"}
 _DOSE, _IDLE = VARIABLES.index("dose"), VARIABLES.index("idle")
@@ -64,11 +64,7 @@ class _Examination:
 
     def _score(self, candidates: list[Any]) -> Floats:
         fits = self._fit(candidates)
-        given = fits.outcome.copy(), fits.rows.copy(), fits.variables.copy()
-        penalties = self._term.penalties(fits)
-        untouched = all(map(same, given, (fits.outcome, fits.rows, fits.variables)))
-        demand(untouched, "It changes the arrays of its Fits, which the search shares. Work on a copy.")
-        return np.where(fits.usable, penalties, np.inf)
+        return np.where(fits.usable, self._term.penalties(fits), np.inf)
 
     def _check_independence(self, candidates: list[Any], scores: Floats) -> None:
         alone = np.concatenate([self._score([candidate]) for candidate in candidates])
