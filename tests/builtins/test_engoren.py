@@ -129,3 +129,19 @@ def test_a_continuous_outcome_is_predicted_by_medians():
     np.testing.assert_allclose(predictions["prediction"], medians)
     assert result.selected.absolute_error == pytest.approx((table.y - medians).abs().mean())
     assert result.validation.absolute_error < 1 and result.validation.auc is None
+
+
+def test_the_users_cuts_are_used_or_refused():
+    def scales(cuts):
+        options = {
+            "method": "engoren",
+            "validate": "none",
+            "generations": 1,
+            "options": {"rule": {"cuts": cuts}},
+        }
+        return varsel.select(simulated(100, 2), "y", **options).record.population.scales
+
+    assert scales({"X0": [-np.inf, 0.5, np.inf]})[0].cuts == [0.5]
+    for cuts, message in (({"x9": [1]}, "not a continuous candidate"), ({"x0": [np.nan]}, "not a number")):
+        with pytest.raises(varsel.InputError, match=message):
+            scales(cuts)

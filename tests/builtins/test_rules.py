@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 import varsel
-from tests.support import planted_rule
+from tests.support import planted_rule, study_of
+from varsel.model.formula import Condition
+from varsel.search.population import pack_population, unpack_population
 
 
 def read_aloud(text, patient):
@@ -98,3 +100,47 @@ def test_a_sharp_threshold_is_found_between_the_deciles():
     age = np.random.default_rng(0).integers(30, 95, 600)
     table = pd.DataFrame({"age": age, "y": (age >= 73) ^ (np.arange(600) % 25 == 0)})
     assert varsel.select(table, "y", method="rules", validate="none").selected.rule == "age >= 73"
+
+
+def test_update_follows_new_ranges_levels_spellings_and_columns_that_have_come_alive():
+    old = with_gaps(800, 0).assign(drug=0)
+    new = with_gaps(800, 1).assign(x0=lambda t: 100 + t.x0, drug=np.arange(800) % 2)
+    new.loc[::7, "killip"] = "V"
+    new["y"] = ((new.x0 >= 100) & (new.drug == 1) | (new.killip == "V")) * 1
+    history = (
+        pd.concat([old, new]).assign(y=lambda t: np.where(t.y, "yes", "no")).rename(columns={"x0": "X0"})
+    )
+    updated = varsel.update(varsel.select(old, "y", method="rules", validate="none"), history, window=800)
+    assert updated.selected.rule == "drug = 1 AND X0 >= 100 OR killip = V"
+    assert any("'x0' has a shifted range" in notice for notice in updated.notices)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"method": "rules", "force": "x1"},
+        {"method": "engoren"},
+        {"method": "engoren", "options": {"rule": {"evolve-cuts": True}}},
+    ],
+)
+def test_a_saved_population_comes_back_as_the_same_rules(options):
+    job = study_of(with_gaps(400, 0), **options).job
+    space, encoding, rng = job.problem().space, job.method.engine.encoding, np.random.default_rng(0)
+    rules = space.batch(
+        encoding.decode(space, encoding.mutate(space, encoding.create(space, 50, rng), 0.3, rng))
+    )
+    saved = unpack_population(pack_population(space.scales, rules), space.scales)
+    again = space.batch(encoding.decode(space, encoding.encode(space, saved, rng)))
+    assert [again.one(row) for row in range(50)] == [rules.one(row) for row in range(50)]
+
+
+def test_levels_that_could_be_misread_are_quoted():
+    condition = Condition(variable="site", levels=["lung", "lung, left", "missing", ">=18", "other site"])
+    assert condition.text == 'site in {lung, "lung, left", "missing", ">=18", other site}'
+
+
+def test_no_listed_rule_is_a_shorter_one_in_disguise():
+    table = with_gaps(600, 2)[["killip", "flag", "y"]]
+    models = varsel.select(table, "y", method="rules", validate="none").models
+    picked = [tuple(read_aloud(model.rule, row) for _, row in table.iterrows()) for model in models]
+    assert len(set(picked)) == len(picked)

@@ -15,6 +15,9 @@ BASE = simulated(ROWS, 2)
 SUSPECTS = {
     "PatientID": (rng.integers(10**5, size=ROWS), "identifier"),
     "mrn": ([f"A{number}" if number % 9 == 0 else number for number in range(ROWS)], "identifier"),
+    "Patient name": ([f"simulated {number}" for number in rng.integers(8, size=ROWS)], "identifier"),
+    "UR": (rng.choice(9 * 10**6, ROWS, replace=False) + 10**6, "identifier"),
+    "admitted": (pd.date_range("2020-01-01", periods=ROWS)[::-1].strftime("%Y%m%d").astype(int), "date"),
     "counter": (np.arange(ROWS) + 1000, "identifier"),
     "remarks": ([f"seen in room {number}" for number in rng.integers(999, size=ROWS)], "free text"),
     "seen": (pd.date_range("2020-01-01", periods=ROWS).astype(str), "date"),
@@ -175,3 +178,25 @@ def test_no_range_is_empty(seed, ranges, power, digits, rows):
     cuts = equally_filled(values, ranges)
     assert len(cuts) < ranges and bool(cuts) == (len(set(values)) > 1)
     assert np.bincount(np.searchsorted(cuts, values, side="right"), minlength=len(cuts) + 1).min() > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("5-FU dose", rng.random(ROWS)),
+        ("Survivin", rng.random(ROWS)),
+        ("number", rng.integers(1, 20, ROWS)),
+        ("Drug name", [f"drug {number}" for number in rng.integers(14, size=ROWS)]),
+        ("lung_volume", rng.normal(3.5e6, 5e5, ROWS).round()),
+    ],
+)
+def test_a_predictor_that_resembles_a_suspect_stays(name, values):
+    assert name in study_of(BASE.assign(**{name: values})).job.cohort.names
+
+
+def test_a_column_called_intercept_keeps_its_own_coefficient():
+    table = BASE.rename(columns={"x0": "Intercept"})
+    selected = varsel.select(table, "y", method="forward", orders=2, validate="none").selected
+    assert [each.estimate for each in selected.coefficients.values()] == pytest.approx(
+        list(logit(BASE, ["x0", "x1"]).params)
+    )

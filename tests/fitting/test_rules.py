@@ -74,13 +74,14 @@ def test_closed_forms_match_a_logistic_fit(seed):
 def test_simplifying_never_changes_a_prediction(seed):
     _, rules, codes = draw(seed, 150)
     for rule in map(rules.one, range(len(rules))):
-        assert np.array_equal(plainly(simplify(rule), codes), plainly(rule, codes))
+        assert np.array_equal(plainly(simplify(rule, factors={1, 2}), codes), plainly(rule, codes))
 
 
 def test_simplifying_drops_what_is_implied():
     age_70, age_80, diabetic = (0, 0b110), (0, 0b100), (1, 0b10)
     assert simplify(((age_70, age_80),)) == ((age_80,),)
     assert simplify(((age_70,), (age_80, diabetic))) == ((age_70,),)
+    assert simplify((((2, 0b101), (2, 0b110)),), factors={2}) == (((2, 0b100),),)
 
 
 def test_digests_ignore_order_but_not_grouping():

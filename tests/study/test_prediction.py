@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -85,3 +86,39 @@ def test_a_bad_result_file_is_refused(tmp_path, text, message):
     (tmp_path / "result.json").write_text(text)
     with pytest.raises(varsel.InputError, match=message):
         varsel.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("lines", "notes"),
+    [
+        ("1,I\n,\n2,II\n", [0, 2, 0]),
+        ("1,I\n\n2,II\nNA,NA\n,\n,\n", [0, 0, 2]),
+        ("NA,?\n", [2]),
+    ],
+)
+def test_a_patient_with_no_values_keeps_a_row(result, tmp_path, lines, notes):
+    (tmp_path / "new.csv").write_text(f"x0,stage\n{lines}")
+    assert result.predictions(tmp_path / "new.csv")[0]["note"].str.count("missing").tolist() == notes
+
+
+@pytest.mark.parametrize("method", ["forward", "rules"])
+def test_a_flag_may_come_back_in_another_usual_coding(method):
+    table = TABLE.assign(flag=(TABLE.x0 > 0) * 1)
+    result = varsel.select(table, "y", method=method, force="flag", orders=1, validate="none")
+    for recoded in (table.flag == 1, np.where(table.flag, "Yes", "no")):
+        assert np.array_equal(result.predict(table.assign(flag=recoded)), result.predict(table))
+
+
+@pytest.mark.parametrize("outcome", [TABLE.y + 1, ["unknown", *TABLE.y[1:]]])
+def test_an_external_outcome_with_other_labels_is_refused(outcome):
+    with pytest.raises(varsel.InputError, match="but the model knows '1', '0'"):
+        varsel.select(TABLE, "y", external=TABLE.assign(y=outcome), **OPTIONS)
+
+
+def test_the_external_table_may_be_another_sheet(tmp_path):
+    with pd.ExcelWriter(book := tmp_path / "both.xlsx") as writer:
+        TABLE[:150].to_excel(writer, sheet_name="train", index=False)
+        TABLE[150:].to_excel(writer, sheet_name="test", index=False)
+    assert (
+        varsel.select(book, "y", sheet="train", external=f"{book}#test", **OPTIONS).record.external.rows == 50
+    )

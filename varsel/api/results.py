@@ -98,17 +98,19 @@ class Result(_Held[Selection]):
     def stability(self) -> dict[str, float]:
         return self.record.stability
 
-    def predict(self, table: Any, **reading: str | None) -> Floats:
+    def predict(self, table: Any, **reading: Any) -> Floats:
         """The risk for each row of a frame or file. An unseen level or a shifted range raises a warning."""
         predictions, notices = self.predictions(table, **reading)
         for notice in notices:
             warnings.warn(notice, stacklevel=2)
         return predictions.iloc[:, 1].to_numpy(copy=True)
 
-    def predictions(self, table: Any, **reading: str | None) -> tuple["pd.DataFrame", list[str]]:
+    def predictions(self, table: Any, **reading: Any) -> tuple["pd.DataFrame", list[str]]:
         """What `varsel predict` writes, and its notices. `reading` may give `sheet` and `decimal`."""
         continuous = self.record.data.event is None
-        return prediction.predict(self.selected.formula, read_table(table, **reading), continuous=continuous)
+        return prediction.predict(
+            self.selected.formula, read_table(table, keep_empty=True, **reading), continuous=continuous
+        )
 
     def constraint(self, variable: str, risk: float, **others: float | str) -> float:
         """The value of a variable at which risk reaches a level. Others not given are imputed."""

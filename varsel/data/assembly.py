@@ -36,7 +36,9 @@ def assemble(
     table: Table, outcome: Outcome, settings: Settings, *, imputing: bool, last: int | None = None
 ) -> Assembly:
     """Variables are sorted by name, unless listed, so that the order of columns never changes a result."""
-    notices = list(outcome.notices)
+    notices = []
+    if len(outcome.non_events) > 1:
+        notices.append(f"In '{outcome.name}', {listed(outcome.non_events)} all count as no event.")
     refuse_infinite(table, outcome.name, outcome.values)
     recent = np.arange(table.rows) >= table.rows - (last or table.rows)
     used = recent & ~np.isnan(outcome.values)

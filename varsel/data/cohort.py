@@ -127,7 +127,13 @@ def as_input(variable: Column) -> Input:
         return Input(name=variable.name, levels=list(variable.levels), fill=fill_value(variable))
     low, high = np.percentile(values, [1, 99]).tolist()
     return Input(
-        name=variable.name, fill=fill_value(variable), low=low, high=high, mean=values.mean(), sd=values.std()
+        name=variable.name,
+        fill=fill_value(variable),
+        flag=is_flag(variable),
+        low=low,
+        high=high,
+        mean=values.mean(),
+        sd=values.std(),
     )
 
 

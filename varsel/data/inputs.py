@@ -11,6 +11,8 @@ from varsel.model.errors import InputError, suggest
 from varsel.model.formula import Input
 from varsel.model.phrases import joined
 
+_FLAGS = (("0", "1"), ("false", "true"), ("no", "yes"))
+_RAISED = {raised for _, raised in _FLAGS}
 _ENOUGH_TO_COMPARE = 10  # rows from which a spread or a majority means something
 
 
@@ -18,6 +20,7 @@ _ENOUGH_TO_COMPARE = 10  # rows from which a spread or a majority means somethin
 class Matched:
     values: dict[str, Floats] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    unseen: list[str] = field(default_factory=list)  # the notices about unseen levels
     remarks: dict[str, Flags] = field(default_factory=dict)  # a remark -> the rows it is about
 
 
@@ -45,21 +48,27 @@ def read_variable(table: Table, name: str, *, as_levels: bool) -> Column:
 
 def encode(spec: Input, column: Column) -> Floats:
     """The column's values as a formula reads them. A level that the formula never saw becomes missing."""
-    if not spec.levels:
+    if not spec.levels and not column.levels:
         return column.values
-    positions = {label_key(level): place for place, level in enumerate(spec.levels)}
-    levels = column.levels or ("0", "1")  # rules see a 0/1 flag as a factor
-    return recode(column.values, np.array([positions.get(label_key(level), np.nan) for level in levels]))
+    # Rules see a 0/1 flag as a factor, and a flag may come back as yes and no.
+    known, given = (
+        [label_key(level) for level in each or ("0", "1")] for each in (spec.levels, column.levels)
+    )
+    if any({*known} <= {*pair} for pair in _FLAGS) and any({*given} <= {*pair} for pair in _FLAGS):
+        known, given = ([str(int(key in _RAISED)) for key in keys] for keys in (known, given))
+    positions = {key: place for place, key in enumerate(known)}
+    return recode(column.values, np.array([positions.get(key, np.nan) for key in given]))
 
 
-def match_inputs(table: Table, inputs: list[Input]) -> Matched:
+def match_inputs(table: Table, inputs: list[Input], *, lenient: bool = False) -> Matched:
+    """A column of mostly unseen levels is refused, as it was probably recoded, unless `lenient`."""
     if absent := [spec.name for spec in inputs if spec.name not in table]:
         hint = suggest(absent[0], table.names)
         raise InputError(f"The model needs {listed(absent)}, which {table.source} does not have.{hint}")
     matched, gapped = Matched(), []
     for spec in inputs:
         column = read_variable(table, spec.name, as_levels=bool(spec.levels))
-        if column.levels and not spec.levels:
+        if column.levels and not spec.levels and not spec.flag:
             raise InputError(
                 f"'{spec.name}' was a number when the model was trained, but is text in {table.source}."
             )
@@ -68,7 +77,10 @@ def match_inputs(table: Table, inputs: list[Input]) -> Matched:
         if (gaps := np.isnan(column.values)).any():
             matched.remarks[f"{spec.name} missing"] = gaps
             gapped.append(f"'{spec.name}' in {gaps.sum():,}")
-        (_check_levels if spec.levels else _check_range)(spec, column, matched)
+        if column.levels:
+            _check_levels(spec, column, matched, lenient)
+        else:
+            _check_range(spec, column, matched)
     if gapped:
         treatment = "treated as the rule states" if inputs[0].fill is None else "imputed as in training"
         matched.notices.append(
@@ -77,7 +89,7 @@ def match_inputs(table: Table, inputs: list[Input]) -> Matched:
     return matched
 
 
-def _check_levels(spec: Input, column: Column, matched: Matched) -> None:
+def _check_levels(spec: Input, column: Column, matched: Matched, lenient: bool) -> None:
     unseen = np.isnan(matched.values[spec.name]) & ~np.isnan(column.values)
     if not unseen.any():
         return
@@ -85,9 +97,11 @@ def _check_levels(spec: Input, column: Column, matched: Matched) -> None:
     problem = (
         f"'{spec.name}' has the unseen level {listed(levels, 4)} in {unseen.sum():,} of {len(unseen):,} rows"
     )
-    if 2 * unseen.sum() > len(observed(column)):
-        raise InputError(f"{problem}. Recode it to the levels that the model knows: {listed(spec.levels)}.")
-    matched.notices.append(f"{problem}, treated as missing. The model knows {listed(spec.levels)}.")
+    known = listed(spec.levels or ("0", "1"))
+    if 2 * unseen.sum() > len(observed(column)) and not lenient:
+        raise InputError(f"{problem}. Recode it to the levels that the model knows: {known}.")
+    matched.unseen.append(f"{problem}, treated as missing. The model knows {known}.")
+    matched.notices.append(matched.unseen[-1])
     matched.remarks[f"{spec.name} unseen level, treated as missing"] = unseen
 
 

@@ -25,7 +25,7 @@ class Outcome(NamedTuple):
     name: str
     values: Floats  # 1 or 0, or a continuous outcome's own; NaN where missing
     event: str | None  # None for a continuous outcome
-    notices: list[str]
+    non_events: list[str]
 
 
 def is_measurement(table: Table, name: str, *, at_least: int | None = None) -> bool:
@@ -59,12 +59,13 @@ def read_events(table: Table, name: str, event: str | None) -> Outcome:
             if event is None
             else f"--event '{event}' is not among them."
         )
+        if event is None and len(keys) > 2 and table.column(name).kind == "number":
+            ask += " To treat it as continuous, use --method rules --fitness absolute-error."
         raise InputError(f"The outcome '{column.name}' holds {values}. {ask}")
     position = keys.index(wanted)
     others = [level for level in column.levels if level != column.levels[position]]
-    notices = [f"In '{column.name}', {listed(others)} all count as no event."] if len(others) > 1 else []
     values_01 = recode(column.values, (np.arange(len(keys)) == position).astype(float))
-    return Outcome(column.name, values_01, column.levels[position], notices)
+    return Outcome(column.name, values_01, column.levels[position], others)
 
 
 def understood_event(keys: list[str]) -> str | None:
@@ -73,5 +74,19 @@ def understood_event(keys: list[str]) -> str | None:
     return next((event for event, other in pairs if other in _UNDERSTOOD.get(event, ())), None)
 
 
-def is_usual_event(event: str) -> bool:
-    return label_key(event) in _UNDERSTOOD
+def read_same_events(table: Table, name: str, event: str, non_events: list[str]) -> Outcome:
+    """The outcome of other patients: with the same labels, or in another usual coding such as yes for 1."""
+    column = table.column(name, as_levels=True)
+    keys, known = (
+        [label_key(level) for level in column.levels],
+        [label_key(each) for each in (event, *non_events)],
+    )
+    if {*keys} <= {*known}:
+        values = recode(column.values, np.array([key == known[0] for key in keys], float))
+        return Outcome(column.name, values, event, non_events)
+    if understood_event(known) == known[0] and understood_event(keys):
+        return read_events(table, name, None)
+    raise InputError(
+        f"The outcome '{column.name}' holds {listed(column.levels)} in {table.source}, but the model knows "
+        f"{listed([event, *non_events])}. Recode it, and leave unknown outcomes blank."
+    )

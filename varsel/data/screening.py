@@ -8,22 +8,30 @@ from varsel.data.cohort import observed
 from varsel.data.table import Column, Table
 from varsel.model.arrays import Floats
 
-MOST_LEVELS = 60  # of a factor that nobody asked for by name
+MOST_LEVELS = 30  # of a factor that nobody asked for by name
 FOLLOW_UP = "named as survival or follow-up time, which is not known when the prediction is made"
 
 _UNIT = r"(time|t|days?|weeks?|months?|mos?|years?|yrs?|duration|length|period)"
 _ENDPOINT = r"(event|death|progression|recurrence|relapse|failure|censor\w*|last|outcome|discharge)"
 _FOLLOW_UP_NAME = re.compile(
-    rf"\bsurv(?!ey|eill)|\bfollow ?up|\bfup?\b|\b(fu|os|pfs|dfs|rfs|efs|dss|obs) ?{_UNIT}\b"
+    rf"\bsurv(?!ey|eill|ivin)|\bfollow ?up|^(last )?fup?$|\b{_UNIT} (of )?fup?$"
+    rf"|(?<!5 )\b(fup?|os|pfs|dfs|rfs|efs|dss|obs) ?{_UNIT}\b"
     rf"|\b(os|pfs|dfs|rfs|efs|dss|dmfs|tte|los|lenfol)\b|\blength of (\w+ )?stay\b|^(time|stime|days|months)$"
     rf"|^time {_UNIT}$|\b{_UNIT} ?(to|till|until|2) ?{_ENDPOINT}|\b{_ENDPOINT} {_UNIT}\b"
 )
-_IDENTIFIER_NAME = re.compile(
-    r"\b(id|pid|uid|uuid|mrn|ssn|identifier|identity|name|surname|initials|accession|phone|zip|postcode)\b"
-    r"|\b(record|patient|pat|pt|subject|subj|study|case|person|sample|stay|encounter|hospital|chart|nhs|row)"
-    r" ?(id|no|nr|num|number|code|key|names)\b"
-    r"|^(record|patient|subject|case|participant|index|row|no|nr|number|unnamed \d+)$"
+_PERSON = r"(patient|pat|pt|subject|subj|usubj|person|participant)"
+_NUMBERED = r"(record|study|case|fall|sample|stay|encounter|hosp|hospital|chart|nhs|row|registration|file)"
+# Names that point at a person; at some identifier; and that may, if most values differ.
+_PERSONAL_NAME = re.compile(
+    rf"\b(mrn|ssn|surname|initials|phone|(first|last|full|family|given) ?name|{_PERSON} ?(name|id))\b|^name$"
 )
+_IDENTIFIER_NAME = re.compile(
+    r"\b(id|eid|pid|uid|uuid|identifier|identity|accession|zip|postcode|medical record)\b"
+    rf"|\b({_PERSON}|{_NUMBERED}) ?(id|no|nr|num|number|nummer|code|key|names)\b"
+    r"|^(record|patient|subject|case|participant|unnamed \d+)$"
+)
+_VAGUE_NAME = re.compile(r"^(pt|index|row|no|nr|number)$")
+_QUANTITY_NAME = re.compile(r"vol|mm3|count|plate|plt|cost|charge|income|load|copies|energy|area|dose|second")
 _DATE_NAME = re.compile(r"\b(date|dob|birthdate|datetime|timestamp)\b")
 
 
@@ -59,13 +67,13 @@ def reason_by_name(table: Table, name: str) -> str | None:
     """Judged before the column is typed, because identifiers often mix numbers and words."""
     if _says(_DATE_NAME, name) and _distinct(table, name) > 2:
         return "a date"
-    if _says(_IDENTIFIER_NAME, name):
-        levels = table.column(name, as_levels=True).levels
-        measured = any(
-            re.fullmatch(r"-?\d*\.\d+(e-?\d+)?", level) for level in levels
-        )  # radiomics has "glcm_Id"
-        if len(levels) > min(12, table.rows / 2) and not measured:
-            return "an identifier"
+    limits = {_PERSONAL_NAME: 2, _IDENTIFIER_NAME: min(12, table.rows / 2), _VAGUE_NAME: table.rows / 2}
+    for pattern, most_values in limits.items():
+        if _says(pattern, name):
+            levels = table.column(name, as_levels=True).levels
+            # A fraction is a measurement: radiomics has a feature called "glcm_Id".
+            if len(levels) > most_values and not any(re.fullmatch(r"-?\d*\.\d+(e-?\d+)?", x) for x in levels):
+                return "an identifier"
     return None
 
 
@@ -86,6 +94,10 @@ def reason_by_values(variable: Column, outcome: Floats, *, declared_factor: bool
         return "an identifier or free text (no value repeats)"
     if not variable.levels and _counts_rows(values, distinct):
         return "an identifier (it numbers the rows)"
+    if not variable.levels and _is_compact_date(distinct):
+        return "a date"
+    if not variable.levels and _is_serial(values, distinct) and not _says(_QUANTITY_NAME, variable.name):
+        return "an identifier (long whole numbers that never repeat)"
     if _determines(variable, distinct, outcome):
         return "determines the outcome by itself"
     return None
@@ -95,6 +107,21 @@ def _counts_rows(values: Floats, distinct: Floats) -> bool:
     if len(distinct) < max(len(values), 20) or np.any(distinct % 1):
         return False
     return bool(distinct[-1] - distinct[0] < 1.1 * len(values) or np.all(np.diff(values) > 0))
+
+
+def _is_serial(values: Floats, distinct: Floats) -> bool:
+    if len(distinct) < max(len(values), 20) or distinct[0] < 1e5 or np.any(distinct % 1):
+        return False
+    return bool(np.any(distinct % 10)) and len(f"{distinct[0]:.0f}") == len(f"{distinct[-1]:.0f}")
+
+
+def _is_compact_date(distinct: Floats) -> bool:
+    """As in 20240131."""
+    if not 19_000_000 < distinct[0] < distinct[-1] < 21_000_000:
+        return False
+    return bool(
+        np.isin(distinct % 100, range(1, 32)).all() and np.isin(distinct // 100 % 100, range(1, 13)).all()
+    )
 
 
 def _determines(variable: Column, distinct: Floats, outcome: Floats) -> bool:

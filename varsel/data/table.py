@@ -97,6 +97,10 @@ class Table:
         """The cells as written, with None for missing: for identifiers, whose leading zeros matter."""
         return self.raw_columns[self.find(name)].texts()
 
+    def take(self, rows: Ints) -> "Table":
+        columns = {name: column.take(rows) for name, column in self.raw_columns.items()}
+        return Table(self.source, columns, self.row_numbers[rows], self.notices)
+
     def locate(self, row: int) -> str:
         """Where the user finds the row that has index `row` here."""
         return f"row {self.row_numbers[row]}"

@@ -26,7 +26,7 @@ from varsel.model.arrays import Floats
 from varsel.model.errors import InputError
 from varsel.model.formula import Values
 from varsel.study.selection import Selecting
-from varsel.study.update import continue_on, same_variables
+from varsel.study.update import continue_on
 
 _SETTLED = 20  # patients of the rarer class, from which cuts and orders are good enough to be kept
 
@@ -142,7 +142,7 @@ class RuleClassifier(_Classifier):
 
     def _go_on(self, new_rows: int) -> Self:
         previous, table = self.result_.record, read_table(self._history.frame)
-        settings = self._settings(self._history, table, **same_variables(previous))
+        settings = self._settings(self._history, table)
         selecting = continue_on(previous, table, settings, self.window, new_rows=new_rows)
         return self._keep(finish(selecting, settings.jobs), table)
 

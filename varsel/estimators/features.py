@@ -1,5 +1,6 @@
 """From scikit-learn's X, y and groups to a table."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real
@@ -10,7 +11,7 @@ import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
 
-from varsel.data.inputs import encode, read_variable, refuse_infinite
+from varsel.data.inputs import match_inputs
 from varsel.data.reading import read_table
 from varsel.data.table import Table, label_key
 from varsel.model.arrays import Flags
@@ -123,14 +124,10 @@ def _unused(name: str, taken: Iterable[str]) -> str:
 
 def formula_values(formula: Formula, features: pd.DataFrame) -> Values:
     """What the formula reads. A level that it never saw counts as missing, however many have it."""
-    table, values = read_table(features), {}
-    for spec in formula.inputs:
-        column = read_variable(table, spec.name, as_levels=bool(spec.levels))
-        if column.levels and not spec.levels:
-            raise InputError(f"'{spec.name}' was a number in `fit`, but is now text or a category.")
-        refuse_infinite(table, spec.name, column.values)
-        values[spec.name] = encode(spec, column)
-    return values
+    matched = match_inputs(read_table(features), formula.inputs, lenient=True)
+    for notice in matched.unseen:
+        warnings.warn(notice, stacklevel=4)
+    return matched.values
 
 
 def support_of(formula: Formula, table: Table, features: int) -> Flags:

@@ -1,7 +1,9 @@
 """The two forms of candidate, subsets and rules: as batches of arrays, and singly as plain tuples."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import and_
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -101,7 +103,7 @@ def stack_subsets(subsets: Sequence[Sequence[int]]) -> Subsets:
     return batch
 
 
-def simplify(rule: Alternatives) -> Alternatives:
+def simplify(rule: Alternatives, factors: Container[int] = ()) -> Alternatives:
     """The same rule without conditions or alternatives that others make redundant, whatever the patients."""
 
     def implies(narrow: tuple[int, int], wide: tuple[int, int]) -> bool:
@@ -113,9 +115,16 @@ def simplify(rule: Alternatives) -> Alternatives:
     def covered(narrow: tuple[tuple[int, int], ...], wide: tuple[tuple[int, int], ...]) -> bool:
         return all(any(implies(a, b) for a in narrow) for b in wide)
 
-    tight = {
-        tuple(sorted({b for b in each if not any(a != b and implies(a, b) for a in each)}))
-        for each in rule
-        if possible(each)
-    }
+    def tightened(conditions: tuple[tuple[int, int], ...]) -> tuple[tuple[int, int], ...]:
+        """Sets of one factor's levels become their intersection. Two thresholds stay two conditions."""
+        merged = {
+            (
+                variable,
+                reduce(and_, (b for v, b in conditions if v == variable)) if variable in factors else bins,
+            )
+            for variable, bins in conditions
+        }
+        return tuple(sorted(b for b in merged if not any(a != b and implies(a, b) for a in merged)))
+
+    tight = set(filter(possible, map(tightened, rule)))
     return tuple(sorted(a for a in tight if not any(a != b and covered(a, b) for b in tight)))

@@ -1,5 +1,7 @@
 """What predicts: a logistic formula or a rule, in the table's own names and units."""
 
+import json
+import re
 from collections.abc import Mapping
 from typing import Annotated, Literal, TypeAlias
 
@@ -10,6 +12,9 @@ from varsel.model.arrays import Flags, Floats
 
 Values: TypeAlias = Mapping[str, Floats]
 """For each input, its numbers or the positions of its levels in `Input.levels`. NaN is missing."""
+
+
+_CONFUSING = re.compile(r'[,{}"<>=]|^\(|\b(AND|OR|or|in|is)\b|^(?i:missing|present|never)$')
 
 
 class Stored(BaseModel):
@@ -24,6 +29,7 @@ class Input(Stored):
     name: str
     levels: list[str] = []  # of a factor, the reference first
     fill: float | None = None  # what stands in for a missing value: a number, or a position in `levels`
+    flag: bool = False  # a number that was only ever 0 or 1
     low: float | None = None  # the 1st and 99th percentiles
     high: float | None = None
     mean: float | None = None
@@ -37,7 +43,9 @@ class Term(Stored):
 
     @property
     def name(self) -> str:
-        return self.variable if self.level is None else f"{self.variable}[{self.level}]"
+        if self.level is None:
+            return '"Intercept"' if self.variable == "Intercept" else self.variable
+        return f"{self.variable}[{self.level}]"
 
 
 class Logistic(Stored):
@@ -91,20 +99,21 @@ class Condition(Stored):
 
     @property
     def text(self) -> str:
-        name, parts = self.variable, [self._range_text(*bounds) for bounds in self.ranges]
+        name, parts = _plain(self.variable), [self._range_text(*bounds) for bounds in self.ranges]
         if self.levels:
-            listed = ", ".join(self.levels)
+            listed = ", ".join(map(_plain, self.levels))
             parts.append(f"{name} = {listed}" if len(self.levels) == 1 else f"{name} in {{{listed}}}")
         if self.missing:
             parts.append("missing" if parts else f"{name} is missing")
         return parts[0] if len(parts) == 1 else f"({' or '.join(parts)})"
 
     def _range_text(self, low: float | None, high: float | None) -> str:
+        name = _plain(self.variable)
         if low is None:
-            return f"{self.variable} is present" if high is None else f"{self.variable} < {exact(high)}"
+            return f"{name} is present" if high is None else f"{name} < {exact(high)}"
         if high is None:
-            return f"{self.variable} >= {exact(low)}"
-        return f"{exact(low)} <= {self.variable} < {exact(high)}"
+            return f"{name} >= {exact(low)}"
+        return f"{exact(low)} <= {name} < {exact(high)}"
 
 
 class Rule(Stored):
@@ -140,3 +149,8 @@ Formula: TypeAlias = Annotated[Logistic | Rule, Field(discriminator="form")]
 def exact(number: float) -> str:
     """The shortest text that reads back as the same number."""
     return repr(float(number)).removesuffix(".0")
+
+
+def _plain(text: str) -> str:
+    """A name or level, in quotation marks if it could be read as part of a rule's own wording."""
+    return json.dumps(text, ensure_ascii=False) if _CONFUSING.search(text) else text

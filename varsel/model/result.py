@@ -22,6 +22,7 @@ class Data(Stored):
     source: str
     outcome: str
     event: str | None  # the label modelled; None for a continuous outcome
+    non_events: list[str] = Field(default_factory=list)
     table_rows: int
     rows: int
     events: int | None
@@ -185,9 +186,8 @@ class SavedPopulation(Stored):
     """The last generation of rules, from which `update` goes on."""
 
     scales: list[Scale]
-    dtype: str = Field(pattern=r"^(bool|u?int\d\d?|float\d\d)$")
     count: int
-    genomes: str  # the array's bytes, deflated, in base 64
+    rules: str  # the three arrays of `Rules` as little-endian 64-bit words, deflated, in base 64
 
 
 class Update(Stored):
@@ -195,7 +195,7 @@ class Update(Stored):
 
     previous_rule: str
     window: int | None
-    new_patients: Performance | None
+    new_patients: Performance | None  # None if no row with an outcome was added
 
 
 class Provenance(Stored):

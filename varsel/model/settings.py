@@ -133,7 +133,9 @@ class Settings:
     generations: Generations | None = None
     crossover_fraction: Share | None = None
     mutation_rate: Rate | None = None
-    options: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    options: dict[str, dict[Annotated[str, AfterValidator(lambda name: name.replace("-", "_"))], Any]] = (
+        Field(default_factory=dict)
+    )
     validate: Scheme = "default"
     seed: Annotated[int, Field(ge=0)] = 0
 

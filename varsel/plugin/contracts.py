@@ -63,6 +63,8 @@ class EncodingTraits:
     """One run for each order, which `space.orders` then holds alone; one for all; or no limit."""
     cut: Callable[[str, Floats], Sequence[float]] | None = None
     """For rules: the rising cuts for a continuous variable, given its name and values."""
+    encode: Callable[[Any, Any, np.random.Generator], Genomes] | None = None
+    """For rules: genomes for saved `Rules`, as `encode(space, rules, rng)`. Else `update` starts afresh."""
 
 
 @dataclass(frozen=True)

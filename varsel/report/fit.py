@@ -1,7 +1,6 @@
 """Reading from a result how its model was found and fitted, and what its inputs are."""
 
 import json
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,10 +9,7 @@ from varsel.model.result import Model
 
 
 def is_continuous(spec: Input) -> bool:
-    """Neither a factor nor a 0/1 flag, whose variance is fixed by its mean."""
-    if spec.levels or spec.mean is None or spec.sd is None:
-        return False
-    return not math.isclose(spec.sd**2, spec.mean * (1 - spec.mean), rel_tol=1e-9)
+    return not spec.levels and not spec.flag and spec.sd is not None
 
 
 def written_settings(settings: Mapping[str, Any]) -> dict[str, str]:

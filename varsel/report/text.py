@@ -12,7 +12,7 @@ def visible(text: str) -> str:
 
 
 def fixed(value: float | None, digits: int = 3) -> str:
-    return "–" if value is None else f"{value:.{digits}f}"
+    return "–" if value is None else f"{round(value, 12):.{digits}f}"
 
 
 def significant(value: float | None, digits: int = 3) -> str:

@@ -7,12 +7,14 @@ import numpy as np
 
 from varsel.model.arrays import Genomes
 from varsel.model.candidates import simplify
+from varsel.model.result import SavedPopulation
+from varsel.plugin.blame import blaming
 from varsel.search.engine import Engine
 from varsel.search.enumeration import enumerate_orders
 from varsel.search.evolution import Evolution
 from varsel.search.findings import DECIMALS, KEPT
 from varsel.search.local import climb, polish
-from varsel.search.population import pack_population
+from varsel.search.population import pack_population, unpack_population
 from varsel.search.search import Search
 
 _ORDER_SECONDS = 0.4  # the budget for an order, in estimated seconds on one core
@@ -21,8 +23,8 @@ _AGREEMENT = 16  # restarts that must end at the best model for the search to st
 _CLIMBERS = 8
 
 
-def run_pipeline(search: Search, engine: Engine, start: Genomes | None = None) -> None:
-    """Leave the best models in `search`. `start` is a population to go on from."""
+def run_pipeline(search: Search, engine: Engine, saved: SavedPopulation | None = None) -> None:
+    """Leave the best models in `search`. `saved` is a population to go on from."""
     orders = list(search.space.orders)
     if engine.pipeline.enumerate and engine.traits.form == "subset":
         counts = search.space.counts()
@@ -35,7 +37,7 @@ def run_pipeline(search: Search, engine: Engine, start: Genomes | None = None) -
             search.step(f"order {order}", partial(_evolve, engine, None), order)
             search.runner.progress(done + 1, len(orders))
     elif orders:
-        search.step("all orders", partial(_evolve, engine, start), *orders)
+        search.step("all orders", partial(_evolve, engine, saved), *orders)
     if engine.traits.form == "rule":
         _keep_simplified(search)
 
@@ -51,7 +53,7 @@ def _breadth(search: Search, order: int, share: float, most: int) -> int:
     return int(np.clip(share * _affordable(search, order) // neighbours, 1, most))
 
 
-def _evolve(engine: Engine, start: Genomes | None, search: Search) -> None:
+def _evolve(engine: Engine, saved: SavedPopulation | None, search: Search) -> None:
     plan, orders = engine.pipeline, search.space.orders
     local = plan.local_search and engine.traits.orders != "ignored"
     if local:
@@ -61,12 +63,12 @@ def _evolve(engine: Engine, start: Genomes | None, search: Search) -> None:
     required = search.problem.effort >= 1 or orders[-1] not in search.penalties
     ends: list[float] = []
     while len(ends) < plan.restarts and (search.spent < budget or (required and not ends)):
-        evolution = Evolution(search, engine, None if ends else start)
+        evolution = Evolution(search, engine, _genomes(search, engine, saved) if saved and not ends else None)
         trace = evolution.run()
         if not ends:
             search.findings.traces.append(trace)
             if engine.traits.form == "rule":
-                search.findings.population = pack_population(search.space.scales, evolution.genomes)
+                search.findings.population = pack_population(search.space.scales, evolution.batch)
         ends.append(_finish(search, evolution) if local else float(evolution.penalties.min()))
         if (
             _agreeing(ends, search.penalties.get(orders[0], 0) if len(orders) == 1 else min(ends))
@@ -77,6 +79,15 @@ def _evolve(engine: Engine, start: Genomes | None, search: Search) -> None:
         _refine(search)
     if plan.restarts > 1 and len(orders) == 1 and orders[0] in search.penalties:
         search.findings.restarts[orders[0]] = _agreeing(ends, search.penalties[orders[0]]), len(ends)
+
+
+def _genomes(search: Search, engine: Engine, saved: SavedPopulation) -> Genomes | None:
+    if not (encode := engine.traits.encode):
+        search.notice(f"The encoding '{engine.encoding_name}' cannot read saved rules, so it started afresh.")
+        return None
+    rules = unpack_population(saved, search.space.scales)
+    with blaming(f"The encoding '{engine.encoding_name}'"):
+        return np.asarray(encode(search.space, rules, search.rng))
 
 
 def _agreeing(ends: list[float], best: float) -> int:
@@ -123,7 +134,19 @@ def _climb_from_best(search: Search, order: int, batch: Any) -> None:
 
 
 def _keep_simplified(search: Search) -> None:
-    """Rank each rule at its true length, without the conditions that change nothing."""
-    ranked, search.findings.ranked = search.findings.ranked, {}
-    if rules := {simplify(rule) for entries in ranked.values() for _, rule in entries} - {()}:  # type: ignore[arg-type]
-        search.score(sorted(rules))
+    """Rank each rule at its true length, and drop one that picks the same patients as a shorter one."""
+    space, found = search.space, [rule for order in search.best for rule in search.leaders(order)]
+    factors = {variable for variable, scale in enumerate(space.scales) if scale.levels}
+    rules = sorted({simplify(rule, factors) for rule in found} - {()})
+    rules = [rule for rule in rules if space.allows(space.batch([rule]), any_order=True)[0]]
+    shortest: dict[bytes, int] = {}
+    kept = []
+    for rule in sorted(rules, key=space.order):
+        picked = np.packbits(search.problem.fit(space.batch([rule])).predicted).tobytes()
+        if space.order(rule) in space.orders and shortest.setdefault(
+            picked, space.order(rule)
+        ) == space.order(rule):
+            kept.append(rule)
+    if kept:
+        search.findings.ranked = {}
+        search.score(kept)

@@ -35,7 +35,7 @@ _DECISIVE = (
         "group",
         "min_events",
     ),
-    *("force", "at_most_one", "validate", "seed"),
+    *("force", "at_most_one", "orders", "validate", "seed"),
 )
 _REFITTED = 40  # variables up to which a model that was not selected is fitted again
 
@@ -46,6 +46,7 @@ def describe_data(study: Study) -> result.Data:
         source=study.table.source,
         outcome=study.outcome.name,
         event=study.outcome.event,
+        non_events=study.outcome.non_events,
         table_rows=study.table.rows,
         rows=len(cohort),
         events=None if cohort.continuous else int(cohort.outcome.sum()),

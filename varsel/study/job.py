@@ -40,7 +40,6 @@ class Job:
     groups: Ints  # for each variable, a bit for each at-most-one group that it is in
     seed: tuple[int, ...]
     effort: float = 1.0
-    scales: list[Scale] | None = None  # fixed in advance when a saved population goes on
 
     def resampled(self, patients: Flags, *key: int) -> "Job":
         """The same job on some patients, knowing nothing of the others: not even their levels or cuts."""
@@ -49,7 +48,7 @@ class Job:
         effort = (
             0.1 if len(self.cohort) < SMALL_COHORT else 0.25
         )  # there are ten to fifty resamples to pay for
-        return replace(self, cohort=cohort, seed=(*self.seed, *key), effort=effort, scales=None)
+        return replace(self, cohort=cohort, seed=(*self.seed, *key), effort=effort)
 
     def problem(self) -> Problem:
         cohort = self.cohort
@@ -57,7 +56,7 @@ class Job:
         if self.method.form == "subset":
             patients, space = self.design(), Space(cohort.names, self.orders, self._clashes())
         else:
-            scales = self.scales or [self._scale(variable) for variable in cohort.variables]
+            scales = [self._scale(variable) for variable in cohort.variables]
             codes = np.column_stack([bin_codes(*pair) for pair in zip(cohort.variables, scales, strict=True)])
             bins = np.array([scale.bins for scale in scales])
             patients = Packed.build(codes, bins, cohort.outcome, cohort.rows)
@@ -95,4 +94,7 @@ class Job:
         if not engine or not engine.traits.cut:
             return readable_cuts(values, self.cohort.outcome[~np.isnan(variable.values)])
         with blaming(f"The encoding '{engine.encoding_name}'"):
-            return sorted({float(cut) for cut in engine.traits.cut(variable.name, values)})
+            cuts = {float(cut) for cut in engine.traits.cut(variable.name, values)} - {-np.inf, np.inf}
+            if np.isnan([*cuts]).any():
+                raise ValueError(f"a cut of '{variable.name}' is not a number")
+        return sorted(cuts)

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from varsel.data.inputs import match_inputs, refuse_infinite
-from varsel.data.outcome import Outcome, is_usual_event, read_events, read_measurement
+from varsel.data.outcome import Outcome, read_measurement, read_same_events
 from varsel.data.reading import read_table
-from varsel.data.table import Table, label_key
+from varsel.data.table import Table
 from varsel.model.arrays import Flags
 from varsel.model.errors import InputError
 from varsel.model.formula import Formula, Logistic, Rule
-from varsel.model.result import Performance
+from varsel.model.result import Data, Performance
 from varsel.model.settings import refuse_unknown
 from varsel.study.metrics import Predictions, assess
 
@@ -31,25 +31,24 @@ def predict(formula: Formula, table: Table, *, continuous: bool) -> tuple[pd.Dat
     return pd.DataFrame(columns), [*table.notices, *matched.notices]
 
 
-def read_same_outcome(table: Table, name: str, event: str | None) -> Outcome:
-    """The outcome of other patients. Another usual coding, such as yes for 1, is understood."""
-    if name not in table:
-        raise InputError(f"{table.source} has no outcome column '{name}'.")
-    if event is None:
-        outcome = read_measurement(table, name)
-        refuse_infinite(table, name, outcome.values)
-        return outcome
-    recoded = is_usual_event(event) and label_key(event) not in map(
-        label_key, table.column(name, as_levels=True).levels
-    )
-    return read_events(table, name, None if recoded else event)
+def read_same_outcome(table: Table, trained: Data) -> Outcome:
+    if trained.outcome not in table:
+        raise InputError(f"{table.source} has no outcome column '{trained.outcome}'.")
+    if trained.event is not None:
+        return read_same_events(table, trained.outcome, trained.event, trained.non_events)
+    outcome = read_measurement(table, trained.outcome)
+    refuse_infinite(table, outcome.name, outcome.values)
+    return outcome
 
 
 def assess_on(formula: Formula, table: Table, outcome: Outcome, rows: Flags) -> tuple[Performance, list[str]]:
-    matched = match_inputs(table, formula.inputs)
     known = rows & ~np.isnan(outcome.values)
-    values = {name: column[known] for name, column in matched.values.items()}
-    predictions = Predictions.of(formula, values, outcome.values[known], continuous=outcome.event is None)
+    if not known.any():
+        raise InputError(f"No row of {table.source} has an outcome.")
+    matched = match_inputs(table.take(np.flatnonzero(known)), formula.inputs)
+    predictions = Predictions.of(
+        formula, matched.values, outcome.values[known], continuous=outcome.event is None
+    )
     unknown = int(rows.sum() - known.sum())
     notices = [f"{unknown:,} rows have no outcome and are not scored."] if unknown else []
     return assess([predictions], null=not formula.inputs), [*notices, *matched.notices]

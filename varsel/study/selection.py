@@ -7,7 +7,6 @@ import numpy as np
 
 from varsel.data.reading import read_table
 from varsel.model import result
-from varsel.model.arrays import Genomes
 from varsel.model.errors import InputError
 from varsel.model.formula import Logistic
 from varsel.model.progress import Progress
@@ -29,15 +28,15 @@ class Selecting:
     """Each stage leaves its findings on the object, so that Ctrl-C loses none that were finished."""
 
     def __init__(
-        self, study: Study, start: Genomes | None = None, update: result.Update | None = None
+        self, study: Study, saved: result.SavedPopulation | None = None, update: result.Update | None = None
     ) -> None:
         self._study, self._job, self._settings = study, study.job, study.settings
-        self._start, self._update = start, update
+        self._saved, self._update = saved, update
         self._data = description.describe_data(study)
         self._external = None
         if (source := self._settings.external) is not None:
             table = read_table(source, decimal=self._settings.decimal)
-            self._external = table, read_same_outcome(table, study.outcome.name, study.outcome.event)
+            self._external = table, read_same_outcome(table, self._data)
         method = description.describe_method(self._job, self._settings, "")
         extras = [update and update.model_dump(), self._external and self._external[1].values.tobytes().hex()]
         facts = [self._data.sha256, method.model_dump(), *extras]
@@ -63,7 +62,7 @@ class Selecting:
         workers.searches = 1 + (math.prod(scheme) if scheme else 0)
         progress.stage("Searching")
         attempt = self._attempt = Attempt(job, workers)
-        [(_, trial)] = workers.run({"search": lambda _: attempt.run(self._start)}, Trial, spread=False)
+        [(_, trial)] = workers.run({"search": lambda _: attempt.run(self._saved)}, Trial, spread=False)
         self._trial = trial
 
         if len(trial.choices) > 1 or (job.method.shrinks and trial.choices != [0]):

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from varsel.model.arrays import Flags, Genomes
+from varsel.model.arrays import Flags
 from varsel.model.candidates import Candidate
 from varsel.model.errors import InputError, PluginError
 from varsel.model.formula import Formula, Stored
 from varsel.model.phrases import first_line
+from varsel.model.result import SavedPopulation
 from varsel.plugin.blame import blaming
 from varsel.plugin.contracts import Path
 from varsel.search.findings import DECIMALS, Findings
@@ -61,10 +62,10 @@ class Attempt:
         self.search = Search(job.problem(), runner)
         self._formulas = Formulas(job.cohort, self.search.problem)
 
-    def run(self, start: Genomes | None = None) -> Trial:
+    def run(self, saved: SavedPopulation | None = None) -> Trial:
         method, search = self._job.method, self.search
         if method.engine:
-            run_pipeline(search, method.engine, start)
+            run_pipeline(search, method.engine, saved)
         elif method.baseline:
             with blaming(f"The baseline '{method.name}'"):
                 if (path := method.baseline(search)) is not None:

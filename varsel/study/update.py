@@ -6,17 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from varsel.data.table import Table, label_key, listed
-from varsel.model.candidates import Scale
+from varsel.data.table import Table, listed
 from varsel.model.errors import InputError
 from varsel.model.result import Selection, Update
 from varsel.model.settings import Settings
 from varsel.plugin.registry import Registry
-from varsel.search.population import unpack_population
 from varsel.study.method import Method
 from varsel.study.prediction import assess_on, read_same_outcome
 from varsel.study.selection import Selecting
-from varsel.study.setup import Study, set_up
+from varsel.study.setup import set_up
 
 _PARTS = ("fitness", "encoding", "selector")  # a result holds only their names, so objects are given again
 UPDATE_OPTIONS = (
@@ -38,20 +36,8 @@ def continued_settings(previous: Selection, given: Mapping[str, Any]) -> Setting
     own = {name: value for name, value in method.settings.items() if name in known}
     pipeline = {name: value for name, value in method.settings.items() if name not in known}
     own["options"] = {**own.get("options", {}), method.name: pipeline}
-    own |= {"method": method.name, "fitness": method.fitness, "event": previous.data.event}
-    return Settings.parse(own | same_variables(previous) | dict(given))
-
-
-def same_variables(previous: Selection) -> dict[str, Any]:
-    """The settings that give a table the variables of the saved rules, in their order."""
-    factors = [name for name, variable in previous.data.variables.items() if variable.levels]
-    return {
-        "candidates": previous.data.candidates,
-        "categorical": factors,
-        "exclude": (),
-        "reference": {},
-        "orders": None,  # `continue_on` restores them: the genomes were made for them
-    }
+    own |= {"method": method.name, "fitness": method.fitness}
+    return Settings.parse(own | dict(given))
 
 
 def continue_on(
@@ -60,25 +46,21 @@ def continue_on(
     """`new_rows` counts the last rows that the rule has not seen, if the table is not the whole history."""
     if window is not None and window < 1:
         raise InputError("--window is the number of most recent patients to keep, so it must be above zero.")
-    assert previous.population is not None
-    study = set_up(table, settings, Registry(settings.plugins), last=window)
+    outcome = read_same_outcome(table, previous.data)
+    study = set_up(table, replace(settings, event=outcome.event), Registry(settings.plugins), last=window)
     _refuse_other_parts(previous, study.job.method)
-    scales = previous.population.scales
-    job = replace(study.job, scales=scales, orders=tuple(previous.method.orders))
-    study = replace(study, job=job, notices=[*study.notices, *_unseen(study, scales)])
 
     new = np.arange(table.rows) >= (table.rows - new_rows if new_rows else previous.data.table_rows)
-    if not new.any():
-        new[-(window or table.rows) :] = True
+    update = Update(previous_rule=previous.selected.formula.text, window=window, new_patients=None)
+    if (new & ~np.isnan(outcome.values)).any():
+        update.new_patients, notices = assess_on(previous.selected.formula, table, outcome, new)
+        study.notices.extend(f"New patients: {notice}" for notice in notices)
+    else:
         study.notices.append(
-            f"The table is no longer than the {previous.data.table_rows:,} rows that the previous rule came "
-            f"from, so that rule was scored on its last {new.sum():,} rows, some of which it may have seen."
+            f"The previous rule came from {previous.data.table_rows:,} rows, and the table adds no "
+            "patient on whom to score it. It should be the whole history, oldest first."
         )
-    outcome = read_same_outcome(table, previous.data.outcome, previous.data.event)
-    scored = (new & ~np.isnan(outcome.values)).any()
-    performance = assess_on(previous.selected.formula, table, outcome, new)[0] if scored else None
-    update = Update(previous_rule=previous.selected.formula.text, window=window, new_patients=performance)
-    return Selecting(study, unpack_population(previous.population), update)
+    return Selecting(study, previous.population, update)
 
 
 def _refuse_other_parts(previous: Selection, method: Method) -> None:
@@ -87,15 +69,3 @@ def _refuse_other_parts(previous: Selection, method: Method) -> None:
     for part in _PARTS:
         if now[part] != before[part]:
             raise InputError(f"An update keeps the previous {part}, which was {before[part]!r}.")
-
-
-def _unseen(study: Study, scales: list[Scale]) -> list[str]:
-    notices = []
-    for variable, scale in zip(study.job.cohort.variables, scales, strict=True):
-        known = {label_key(level) for level in scale.levels}
-        if unseen := [level for level in variable.levels if label_key(level) not in known]:
-            notices.append(
-                f"'{scale.name}' has the new level {listed(unseen)}, which the saved rules treat as missing. "
-                "Run `varsel select` afresh to use it."
-            )
-    return notices

@@ -25,7 +25,7 @@ class Layout:
                 2 if count == 2 else 1 << np.arange(width, dtype=np.uint64)
             )
         self.cuts_per_gene = (evolving_ranges or 1) - 1
-        self.movable_bins = bins[movable]
+        self._movable, self.movable_bins = np.flatnonzero(movable), bins[movable]
         self._movable_bits = (self.starts[movable, None] + np.arange(self.cuts_per_gene + 1)).ravel()
 
     def first_cuts(self) -> Genomes:
@@ -33,8 +33,8 @@ class Layout:
         shares = np.arange(1, self.cuts_per_gene + 1) / (self.cuts_per_gene + 1)
         return (self.movable_bins[:, None] * shares).round().astype(np.uint8).ravel()
 
-    def bins(self, genomes: Genomes) -> Genomes:
-        """The bins that each gene matches, as (genomes, variables)."""
+    def _matched(self, genomes: Genomes) -> Genomes:
+        """The bins that each bit matches."""
         matched = genomes[:, : self.length] * self._meanings
         if len(self.movable_bins):
             cuts = np.sort(genomes[:, self.length :].reshape(len(genomes), -1, self.cuts_per_gene), axis=2)
@@ -43,5 +43,22 @@ class Layout:
             matched[:, self._movable_bits] = (
                 np.diff(powers).reshape(len(genomes), -1) * genomes[:, self._movable_bits]
             )
-        bins = np.add.reduceat(matched, self.starts, axis=1)
+        return matched
+
+    def bins(self, genomes: Genomes) -> Genomes:
+        """The bins that each gene matches, as (genomes, variables)."""
+        bins = np.add.reduceat(self._matched(genomes), self.starts, axis=1)
         return np.where(bins == 0, self.empty, bins)
+
+    def write(self, genomes: Genomes, bins: Genomes) -> None:
+        """Set the genes to match `bins`. A cut moves only if a gene switches on or off somewhere else."""
+        count = self.cuts_per_gene
+        for gene, (variable, size) in enumerate(zip(self._movable, self.movable_bins, strict=True)):
+            cuts = genomes[:, self.length + gene * count : self.length + (gene + 1) * count]
+            matched = bins[:, [variable]] >> np.arange(size, dtype=np.uint64) & np.uint64(1)
+            claim = 2.0 * (matched[:, 1:] != matched[:, :-1])
+            claim[:, cuts[0] - 1] += 1
+            cuts[:] = 1 + np.argsort(-claim, axis=1, kind="stable")[:, :count]
+        genomes[:, : self.length] = 1
+        owners = np.searchsorted(self.starts, np.arange(self.length), side="right") - 1
+        genomes[:, : self.length] = self._matched(genomes) & bins[:, owners] != 0

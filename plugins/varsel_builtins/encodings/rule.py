@@ -9,7 +9,17 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field, PositiveInt
 
-from varsel import MOST_BINS, Floats, Genomes, Ints, Rules, RuleSpace, equally_filled, equally_wide
+from varsel import (
+    MOST_BINS,
+    Floats,
+    Genomes,
+    InputError,
+    Ints,
+    Rules,
+    RuleSpace,
+    equally_filled,
+    equally_wide,
+)
 from varsel_builtins.encodings.layout import Layout
 
 _LAYOUTS: WeakKeyDictionary[RuleSpace, dict[int | None, Layout]] = WeakKeyDictionary()
@@ -33,8 +43,9 @@ class Chromosome:
     orders = "ignored"
 
     def cut(self, name: str, values: Floats) -> Sequence[float]:
-        if name in self.cuts:
-            return self.cuts[name]
+        for own, cuts in self.cuts.items():
+            if own.strip().casefold() == name.casefold():
+                return cuts
         cutter = equally_filled if self.spacing == "equally-filled" else equally_wide
         return cutter(values, MOST_BINS if self.evolve_cuts else self.ranges)
 
@@ -45,6 +56,11 @@ class Chromosome:
         return known[evolving]
 
     def create(self, space: RuleSpace, count: int, rng: Generator) -> Genomes:
+        continuous = {scale.name.casefold() for scale in space.scales if not scale.levels}
+        if unknown := [name for name in self.cuts if name.strip().casefold() not in continuous]:
+            raise InputError(
+                f"Option 'cuts' of 'rule' names '{unknown[0]}', which is not a continuous candidate."
+            )
         layout = self.layout(space)
         bits = rng.integers(2, size=(count, layout.length), dtype=np.uint8)
         return np.hstack([bits, np.tile(layout.first_cuts(), (count, 1))])
@@ -84,6 +100,18 @@ class Chromosome:
         allowed = space.without_clashes(np.concatenate([space.forced, space.free]).astype(np.int32)[None])[0]
         kept[allowed] = allowed
         return Rules(np.tile(kept[:-1], (len(genomes), 1)), layout.bins(genomes), alternatives)
+
+    def encode(self, space: RuleSpace, rules: Rules, rng: Generator) -> Genomes:
+        """A variable that the saved rules lack keeps a random gene."""
+        layout, genomes = self.layout(space), self.create(space, len(rules), rng)
+        bins, labels = layout.bins(genomes), np.full((len(rules), len(space.names)), -1)
+        rows, genes = np.nonzero(rules.variables >= 0)
+        bins[rows, rules.variables[rows, genes]] = rules.bins[rows, genes]
+        labels[rows, rules.variables[rows, genes]] = rules.alternatives[rows, genes]
+        layout.write(genomes, bins)
+        labels = np.maximum.accumulate(labels, axis=1)
+        genomes[:, layout.operators] = labels[:, 1:] == labels[:, :-1]
+        return genomes
 
 
 def swap_segments(left: Genomes, right: Genomes, left_starts: Ints, right_starts: Ints, sizes: Ints) -> None:

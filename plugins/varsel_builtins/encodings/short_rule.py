@@ -49,6 +49,26 @@ class ShortRule:
             variables[rows, order], space.condition_bins[conditions[rows, order]], labels[rows, order]
         )
 
+    def encode(self, space: RuleSpace, rules: Rules, rng: Generator) -> Genomes:
+        """Each gene becomes the readable condition that differs from it in the fewest bins."""
+        genes, genomes = space.orders[-1], self.create(space, len(rules), rng)
+        genomes[:, len(space.forced) : genes] = _OFF
+        for row, genome in enumerate(genomes):
+            unplaced, free = list(space.forced), list(range(len(space.forced), genes))
+            for label, conditions in enumerate(rules.one(row)):
+                for variable, bins in conditions:
+                    if variable in unplaced:
+                        unplaced.remove(variable)
+                        place = space.forced.index(variable)
+                    elif free:
+                        place = free.pop()
+                    else:
+                        continue
+                    first, stop = space.first_condition[variable : variable + 2]
+                    nearest = np.bitwise_count(space.condition_bins[first:stop] ^ np.uint64(bins)).argmin()
+                    genome[place], genome[genes + place] = first + nearest, label
+        return genomes
+
     def _random_conditions(self, space: RuleSpace, shape: tuple[int, ...], rng: Generator) -> Ints:
         """Every variable is as likely as any other, however many conditions it offers."""
         variables = rng.integers(len(space.names), size=shape)

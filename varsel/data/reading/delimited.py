@@ -21,7 +21,7 @@ LARGE_FILE_BYTES = 1_000_000
 _SNIFFED_CHARACTERS = 8000
 
 
-def read_delimited(data: Contents, source: str, decimal: str | None) -> Table:
+def read_delimited(data: Contents, source: str, decimal: str | None, keep_empty: bool) -> Table:
     data = to_utf8(data, source)
     delimiter = _find_delimiter(data)
     records = _records(data, delimiter, source)
@@ -33,11 +33,13 @@ def read_delimited(data: Contents, source: str, decimal: str | None) -> Table:
     # Semicolons come from countries where 1.234 may well mean 1234.
     mark = find_decimal_mark(decimal, sample_cells(head[header + 1 :]), None if delimiter == ";" else ".")
     body = _read_large(data, delimiter, mark.mark, head, header) if len(data) >= LARGE_FILE_BYTES else None
+    blank_lines = []
     if body is None:
         rows = [*head, *records]
         _refuse_ragged(rows, header, source)
         body = to_columns(rows[header + 1 :])
-    return lay_out(source, head, header, body, mark)
+        blank_lines = [index for index, row in enumerate(rows[header + 1 :]) if len(row) < 2]
+    return lay_out(source, head, header, body, mark, keep_empty, blank_lines)
 
 
 def _find_delimiter(data: Contents) -> str:
@@ -47,6 +49,8 @@ def _find_delimiter(data: Contents) -> str:
     for line in islice(lines(data), HEAD_ROWS):
         if len(sample) < _SNIFFED_CHARACTERS and re.search("[,;\t|]", line):
             sample += line.rstrip("\r\n")[:_SNIFFED_CHARACTERS] + "\n"
+    if re.fullmatch(r"(\s*-?\d*,\d+\n)+", sample):  # one column, with decimal commas
+        return ";"
     dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"]) if sample else None
     return (dialect and dialect.delimiter) or ","
 

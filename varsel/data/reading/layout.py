@@ -31,16 +31,26 @@ def sample_cells(rows: Sequence[Row]) -> list[Cell]:
     return list(islice((cell for row in rows for cell in row), _SAMPLED_CELLS))
 
 
-def lay_out(source: str, head: Sequence[Row], header: int, body: list[Cells], decimal: DecimalMark) -> Table:
+def lay_out(
+    source: str,
+    head: Sequence[Row],
+    header: int,
+    body: list[Cells],
+    decimal: DecimalMark,
+    keep_empty: bool,
+    blank_lines: Sequence[int] = (),
+) -> Table:
     """The table whose names are in `head[header]`, and whose `body` starts on the next row."""
-    first_row = header + 2
+    first_row, names = header + 2, [to_text(cell) for cell in head[header]]
     filled = _values_per_row(body)
-    if not filled.any():
+    end = _end_of_data(body, filled) if filled.any() else 0
+    if keep_empty and not filled[end:].any():
+        end = _end_of_marks(body, end, len(filled))
+    if not end:
         raise InputError(f"There are column names in {source}, but no rows under them.")
-    end = _end_of_data(body, filled)
-    names = [to_text(cell) for cell in head[header]]
     # With a single column, an empty row is a patient whose value is missing.
-    rows = np.arange(end) if len(names) == 1 else np.flatnonzero(filled[:end])
+    is_patient = (filled[:end] > 0) | (len(names) == 1) | (keep_empty & ~np.isin(np.arange(end), blank_lines))
+    rows = np.flatnonzero(is_patient)
     check_size(source, len(rows), len(names))
     if len(rows) < len(filled):
         body = [cells.take(rows) for cells in body]
@@ -95,6 +105,16 @@ def _end_of_data(body: list[Cells], filled: Ints) -> int:
             break
         end -= 1
     return int(occupied[end - 1]) + 1
+
+
+def _end_of_marks(body: list[Cells], start: int, stop: int) -> int:
+    """Past the last row that says NA or the like. Empty rows after it are a spreadsheet's leftovers."""
+    end = start
+    for cells in body if stop > start else ():
+        codes, distinct = cells.take(np.arange(start, stop)).distinct()
+        marked = np.array([isinstance(cell, str) and bool(cell.strip()) for cell in distinct])[codes]
+        end = max(end, start + int(np.flatnonzero(marked).max(initial=-1)) + 1)
+    return end
 
 
 def _is_footer(body: list[Cells], rows: Ints, values: int, is_apart: bool) -> bool:

@@ -90,8 +90,8 @@ _AMBIGUOUS = (
 def _stray_reason(name: str, others: int) -> str:
     more = f" (and {others:,} other such value{'s' * (others > 1)})" if others else ""
     return (
-        f"which is not a number{more}. Correct it or empty the cell; or leave the column out with "
-        f"--exclude '{name}'; or, if its values are categories, pass --categorical '{name}'."
+        f"which is not a number{more}. Correct it or empty the cell. A candidate can instead be left out "
+        f"with --exclude '{name}', or read as categories with --categorical '{name}'."
     )
 
 

@@ -14,7 +14,9 @@ from varsel.data.table import Table, label_key, listed
 from varsel.model.errors import InputError
 
 
-def read_workbook(data: bytes, source: str, sheet_name: str | None, decimal: str | None) -> Table:
+def read_workbook(
+    data: bytes, source: str, sheet_name: str | None, decimal: str | None, keep_empty: bool
+) -> Table:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         name = _only_table(workbook, source) if sheet_name is None else _named(workbook, sheet_name, source)
@@ -30,7 +32,9 @@ def read_workbook(data: bytes, source: str, sheet_name: str | None, decimal: str
     header = find_header(rows[:HEAD_ROWS], source)
     _fill_merged_rows(rows, sheet, header)
     body = rows[header + 1 :]
-    table = lay_out(source, rows, header, to_columns(body), find_decimal_mark(decimal, sample_cells(body)))
+    table = lay_out(
+        source, rows, header, to_columns(body), find_decimal_mark(decimal, sample_cells(body)), keep_empty
+    )
     if sheet_name is None and len(workbook.sheet_names) > 1:
         table.notices.insert(0, f"Read the sheet '{sheet.name}' of {source}; --sheet chooses another.")
     return table
@@ -66,5 +70,7 @@ def _only_table(workbook: CalamineWorkbook, source: str) -> str:
         raise InputError(f"There is no table in {source}.")
     if len(tables) > 1:
         choices = listed([sheet.name for sheet in tables])
-        raise InputError(f"Several sheets of {source} hold a table: {choices}. Choose one with --sheet.")
+        raise InputError(
+            f"Several sheets of {source} hold a table: {choices}. Choose one with --sheet, or as FILE#SHEET."
+        )
     return tables[0].name
