@@ -9,7 +9,7 @@ from varsel_builtins.criteria.ranking import rank_correlation
 
 _CLEAR, _DOUBTFUL = 0.1, 0.15  # levels of the global test
 _DRAWS = 999
-_FEWEST_GROUPS = 20  # with fewer, their signs have too few patterns to give a p-value
+_FEWEST_GROUPS = 20  # with fewer, rows are taken as independent and held-out groups have the last word
 
 
 def by_leave_one_out(search: Search) -> int:
@@ -35,7 +35,8 @@ def by_held_out_loss(search: Search) -> list[int]:
             f"A global test finds no evidence that {subject} (p = {p:.2f}), so none is recommended."
         )
         return [base]
-    return [*search.best] if p <= _CLEAR else [base, *search.best]
+    trusted = search.groups is None or len(np.unique(search.groups)) >= _FEWEST_GROUPS
+    return [*search.best] if p <= _CLEAR and trusted else [base, *search.best]
 
 
 def global_test(search: Search) -> float:

@@ -131,3 +131,8 @@ def test_gayou_ranks_orders_by_leave_one_out():
 
 def test_leave_one_out_gives_way_to_ten_folds_on_large_cohorts():
     assert any("ten folds" in notice for notice in select(simulated(2100, 3), "gayou", generations=2).notices)
+
+
+def test_lasso_may_choose_no_variable_or_be_held_to_many():
+    assert 0 in [select(simulated(150, 10, (), seed=seed), "lasso").selected.order for seed in range(4, 10)]
+    assert select(simulated(150, 12), "lasso", orders="9-12").selected.order >= 9

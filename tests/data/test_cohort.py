@@ -27,6 +27,8 @@ SUSPECTS = {
     "OS_months": (rng.random(ROWS), "follow-up"),
     "FollowUpTime": (rng.random(ROWS), "follow-up"),
     "time to death": (rng.random(ROWS), "follow-up"),
+    **{name: (rng.random(ROWS), "follow-up") for name in ("age_at_death", "ttdeath", "days_in_hospital")},
+    "key": ([f"H{8812300 + number % 20}" for number in range(ROWS)], "identifier"),
     "y_time": (rng.random(ROWS), "follow-up"),
     "grade": (BASE.y * rng.integers(1, 5, ROWS), "determines"),
     "discharge": (np.where(BASE.y, "morgue", rng.choice(["home", "ward"], ROWS)), "determines"),
@@ -109,6 +111,7 @@ def test_other_codings_ask_for_the_event(labels):
         (BASE, {"force": "x0", "exclude": "x0"}, "cannot be forced"),
         (BASE.assign(x2=BASE.x0 + BASE.x1 / 9), {"force": "x0,x2", "max_correlation": 0.9}, "both forced"),
         (BASE, {"orders": 2, "at_most_one": "x*"}, "meets the constraints"),
+        (BASE.assign(unit=1), {"force": "un*"}, "left out .constant"),
         (BASE, {"exclude": "x*"}, "No candidate"),
         (BASE.assign(stage=["I", "II"] * 60), {"reference": "stage=IV"}, "no level 'IV'"),
         (BASE.assign(centre=BASE.y), {"group": "centre"}, "fall in one group"),
@@ -184,7 +187,8 @@ def test_no_range_is_empty(seed, ranges, power, digits, rows):
     ("name", "values"),
     [
         ("5-FU dose", rng.random(ROWS)),
-        ("Survivin", rng.random(ROWS)),
+        *((name, rng.random(ROWS)) for name in ("Survivin", "IOP_OS", "TTE_LVEF", "heart_failure_duration")),
+        ("age_at_index_date", rng.integers(20, 90, ROWS)),
         ("number", rng.integers(1, 20, ROWS)),
         ("Drug name", [f"drug {number}" for number in rng.integers(14, size=ROWS)]),
         ("lung_volume", rng.normal(3.5e6, 5e5, ROWS).round()),
@@ -200,3 +204,17 @@ def test_a_column_called_intercept_keeps_its_own_coefficient():
     assert [each.estimate for each in selected.coefficients.values()] == pytest.approx(
         list(logit(BASE, ["x0", "x1"]).params)
     )
+
+
+def test_a_pattern_in_categorical_does_not_admit_free_text():
+    assert (
+        "remarks"
+        in study_of(BASE.assign(remarks=SUSPECTS["remarks"][0]), categorical="rem*").assembly.left_out
+    )
+
+
+def test_a_near_copy_of_the_outcome_and_a_biting_cap_are_pointed_out():
+    table = BASE.assign(copy=BASE.y ^ (BASE.index == 0), twin=BASE.x0 + BASE.x1 / 9)
+    notices = " ".join(varsel.select(table, "y", orders="1-2", validate="none").notices)
+    assert "copy alone has an AUC" in notices and "--max-correlation 1 lifts" in notices
+    assert "--max-correlation" not in " ".join(varsel.select(BASE, "y", validate="none").notices)

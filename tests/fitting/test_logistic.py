@@ -186,3 +186,13 @@ def test_a_pickled_design_gives_the_same_bits():
     assert np.array_equal(
         LogisticFits(design, subsets, problem.labels).p_values, problem.fit(subsets).p_values
     )
+
+
+def test_a_wide_factor_beside_a_narrow_separated_model():
+    table = simulated(900, 1, (1,)).assign(site=np.arange(900) % 36, flag=lambda t: t.y * (t.index < 20))
+    search = search_of(table, categorical="site")
+    flag, site, x0 = range(3)
+    together = search.fit([(site, x0), (flag, x0)])
+    assert together.separated.tolist() == [False, True]
+    assert np.array_equal(together.p_values[1], search.fit([(flag, x0)]).p_values[0])
+    assert together.deviance[0] == pytest.approx(-2 * logit(table.astype({"site": str}), ["site", "x0"]).llf)

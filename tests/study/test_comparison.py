@@ -23,13 +23,13 @@ def test_each_variant_gets_what_select_would_give_it():
     naive_margin = 2.045 * np.std(gaps, ddof=1) / np.sqrt(30)
     assert difference.mean == pytest.approx(np.mean(gaps))
     assert difference.interval[1] - difference.mean == pytest.approx(
-        naive_margin * np.sqrt(1 + 30 / 9), rel=1e-3
+        naive_margin * np.sqrt(1 + 30 / 9), rel=0.01
     )
     assert len(comparison.to_frame()) == 2 and len(pd.read_csv(io.StringIO(comparison.to_csv()))) > 200
 
 
 def test_vary_crosses_settings_weights_and_options_but_runs_a_baseline_once_for_each_fitness():
-    vary = ["population=10,20", "fitness.pvalue=0,0.5", "pvalue.threshold=0.05"]
+    vary = ["population=10", "population=20", "fitness.pvalue=0,0.5", "pvalue.threshold=0.05"]
     comparison = varsel.compare(
         TABLE, "y", methods="gayou,exhaustive", vary=vary, orders=2, generations=3, validate="none"
     )

@@ -60,7 +60,12 @@ def test_another_runs_results_are_replaced_only_when_asked(tmp_path):
     varsel.select(TABLE, "y", out=tmp_path, **QUICK)
     varsel.select(TABLE, "y", out=tmp_path, jobs=1, **QUICK)
     before = (tmp_path / "result.json").read_text()
-    for table, options in ((TABLE[1:], {}), (TABLE, {"seed": 1}), (TABLE, {"fitness": "bic"})):
+    for table, options in (
+        (TABLE[1:], {}),
+        (TABLE, {"seed": 1}),
+        (TABLE, {"fitness": "bic"}),
+        (TABLE, {"external": TABLE}),
+    ):
         with pytest.raises(varsel.InputError, match="holds another run"):
             varsel.select(table, "y", out=tmp_path, **QUICK, **options)
     other = varsel.select(TABLE[1:], "y", **QUICK)

@@ -18,6 +18,7 @@ from varsel.study.validation import Scheme, plan_folds
 def test_it_equals_a_loop_that_repeats_the_imputation_and_the_search():
     table = simulated(120, 4, (0.7, 0.6, 0.5))
     table.loc[::5, "x0"] = np.nan
+    table["y"] = (table.y + table.x0.fillna(0) / 9).rank(method="first").gt(80) * 1  # equal folds
     result = varsel.select(table, "y", method="exhaustive", fitness="deviance", orders=2, validate="4x2")
     aucs, outcomes, risks = [], [], []
     for fold in plan_folds(study_of(table).job.cohort, Scheme(4, 2), seed=0):
@@ -63,7 +64,7 @@ def test_curves_match_their_definitions():
 
 
 def test_identical_variants_do_not_differ():
-    assert overlap_interval([0.0] * 10, 10) == (0, (0, 0), 1)
+    assert overlap_interval([0.0] * 10, [1] * 10, 10) == (0, (0, 0), 1)
 
 
 def test_noise_is_not_flattered():
@@ -151,3 +152,28 @@ def test_effects_match_a_chi_square_test():
     assert effect.p == pytest.approx(
         stats.chi2_contingency(pd.crosstab(above, table.y), correction=False).pvalue
     )
+
+
+def test_a_tiny_centre_does_not_sway_the_auc():
+    table = simulated(400, 2, seed=1).assign(centre=np.repeat(list("abcdefg"), [128, 128, 128, 4, 4, 4, 4]))
+    table.loc[384:, "y"] = (table.x0 - table.x1)[384:].groupby(table.centre).rank().le(2) * 1  # all wrong
+    result = varsel.select(table, "y", method="forward", group="centre")
+    assert result.validation.auc == pytest.approx(result.selected.auc, abs=0.03)
+
+
+@pytest.mark.parametrize("centres", [2, 5])
+def test_centres_of_cases_and_centres_of_controls(centres):
+    table = simulated(200, 3, (1.5,)).assign(centre=lambda t: 10 * t.y + t.index % centres)
+    result = varsel.select(table, "y", method="forward", group="centre")
+    assert result.validation.folds == centres and result.stability["x0"] == 1
+    assert result.validation.auc == pytest.approx(result.selected.auc, abs=0.04)
+
+
+def test_a_few_patients_with_many_rows_each_do_not_make_noise_a_finding():
+    def order(seed):
+        patients = simulated(16, 6, (), seed=seed).assign(y=np.arange(16) % 2, person=np.arange(16))
+        rows = pd.concat([patients] * 8, ignore_index=True)
+        rows.iloc[:, :6] += np.random.default_rng(seed).normal(0, 0.05, (128, 6))
+        return varsel.select(rows, "y", group="person", orders="1-2", validate="none").selected.order
+
+    assert sum(order(seed) == 0 for seed in range(8)) >= 6

@@ -95,7 +95,7 @@ def _run(study: Callable[..., Any], options: dict[str, Any], *, csv: bool = Fals
     except varsel.Interrupted as interruption:
         if interruption.result:
             show(interruption.result, form)
-        notify("Interrupted. With --out, the same command resumes where it stopped.")
+        notify("Interrupted. With --out, the same command keeps the finished steps and goes on.")
         raise typer.Exit(130) from None
     show(result, form)
     if "out" in options:

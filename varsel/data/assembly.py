@@ -109,6 +109,9 @@ class _Screen:
         self._table, self._outcome = table, outcome
         self._references = {table.find(name): level for name, level in settings.reference.items()}
         self._factors = {*table.match(settings.categorical), *self._references}
+        self._declared = {
+            table.find(name) for name in (*settings.categorical, *settings.reference) if name in table
+        }
         self._named = {table.find(name) for name in (*settings.candidates, *settings.force) if name in table}
         self._follow_up = screening.follow_up_columns(table, outcome.name)
 
@@ -148,7 +151,9 @@ class _Screen:
         )
         digest = hashlib.sha1(canonical_bytes(variable.values) + repr(variable.levels).encode()).digest()
         if not named:
-            reason = screening.reason_by_values(variable, self._outcome.values[used], declared_factor=factor)
+            reason = screening.reason_by_values(
+                variable, self._outcome.values[used], declared_factor=name in self._declared
+            )
             if reason or digest in originals:
                 self.left_out[name] = reason or f"a duplicate of '{originals[digest]}'"
                 return None

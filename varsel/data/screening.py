@@ -12,21 +12,23 @@ MOST_LEVELS = 30  # of a factor that nobody asked for by name
 FOLLOW_UP = "named as survival or follow-up time, which is not known when the prediction is made"
 
 _UNIT = r"(time|t|days?|weeks?|months?|mos?|years?|yrs?|duration|length|period)"
-_ENDPOINT = r"(event|death|progression|recurrence|relapse|failure|censor\w*|last|outcome|discharge)"
+_ENDPOINT = r"(event|death|progression|recurrence|relapse|censor\w*|last|outcome|discharge)"
+_ABBREVIATION = r"(fup?|os|pfs|dfs|rfs|efs|dss|dmfs|tte|los)"  # also a drug, an eye and an echocardiogram
 _FOLLOW_UP_NAME = re.compile(
-    rf"\bsurv(?!ey|eill|ivin)|\bfollow ?up|^(last )?fup?$|\b{_UNIT} (of )?fup?$"
-    rf"|(?<!5 )\b(fup?|os|pfs|dfs|rfs|efs|dss|obs) ?{_UNIT}\b"
-    rf"|\b(os|pfs|dfs|rfs|efs|dss|dmfs|tte|los|lenfol)\b|\blength of (\w+ )?stay\b|^(time|stime|days|months)$"
-    rf"|^time {_UNIT}$|\b{_UNIT} ?(to|till|until|2) ?{_ENDPOINT}|\b{_ENDPOINT} {_UNIT}\b"
+    r"\bsurv(?!ey|eill|ivin)|\bfollow ?up|\blength of (\w+ )?stay\b|^(time|stime|lenfol|days|months)$"
+    rf"|^(last |icu |hospital )?{_ABBREVIATION}$|(?<!5 )\b({_ABBREVIATION}|obs) ?{_UNIT}\b"
+    rf"|\b{_UNIT} (of )?{_ABBREVIATION}$|^time {_UNIT}$|\b{_UNIT} in (hospital|icu)\b|\bage at death\b"
+    rf"|\b{_UNIT} ?(to|till|until|2) ?({_ENDPOINT}|failure)|^tt? ?(death|event)|\b{_ENDPOINT} {_UNIT}\b"
 )
 _PERSON = r"(patient|pat|pt|subject|subj|usubj|person|participant)"
 _NUMBERED = r"(record|study|case|fall|sample|stay|encounter|hosp|hospital|chart|nhs|row|registration|file)"
 # Names that point at a person; at some identifier; and that may, if most values differ.
 _PERSONAL_NAME = re.compile(
-    rf"\b(mrn|ssn|surname|initials|phone|(first|last|full|family|given) ?name|{_PERSON} ?(name|id))\b|^name$"
+    rf"\b(mrn|ssn|surname|initials|phone|(first|last|full|family|given) ?name|{_PERSON} ?(name|id|ref))\b"
+    r"|^name$"
 )
 _IDENTIFIER_NAME = re.compile(
-    r"\b(id|eid|pid|uid|uuid|identifier|identity|accession|zip|postcode|medical record)\b"
+    r"\b(id|eid|pid|rid|urn|seqn|uid|uuid|identifier|identity|accession|zip|postcode|medical record)\b"
     rf"|\b({_PERSON}|{_NUMBERED}) ?(id|no|nr|num|number|nummer|code|key|names)\b"
     r"|^(record|patient|subject|case|participant|unnamed \d+)$"
 )
@@ -65,7 +67,7 @@ def _distinct(table: Table, name: str) -> int:
 
 def reason_by_name(table: Table, name: str) -> str | None:
     """Judged before the column is typed, because identifiers often mix numbers and words."""
-    if _says(_DATE_NAME, name) and _distinct(table, name) > 2:
+    if _says(_DATE_NAME, name) and not _words(name).startswith("age ") and _distinct(table, name) > 2:
         return "a date"
     limits = {_PERSONAL_NAME: 2, _IDENTIFIER_NAME: min(12, table.rows / 2), _VAGUE_NAME: table.rows / 2}
     for pattern, most_values in limits.items():
@@ -92,6 +94,12 @@ def reason_by_values(variable: Column, outcome: Floats, *, declared_factor: bool
         return f"an identifier or free text ({len(distinct):,} different values)"
     if variable.levels and not declared_factor and len(distinct) == len(values):
         return "an identifier or free text (no value repeats)"
+    if (
+        len(variable.levels) > 12
+        and not declared_factor
+        and all(re.search(r"\d{5}", x) for x in variable.levels)
+    ):
+        return "an identifier (its values are long codes)"
     if not variable.levels and _counts_rows(values, distinct):
         return "an identifier (it numbers the rows)"
     if not variable.levels and _is_compact_date(distinct):
@@ -106,7 +114,9 @@ def reason_by_values(variable: Column, outcome: Floats, *, declared_factor: bool
 def _counts_rows(values: Floats, distinct: Floats) -> bool:
     if len(distinct) < max(len(values), 20) or np.any(distinct % 1):
         return False
-    return bool(distinct[-1] - distinct[0] < 1.1 * len(values) or np.all(np.diff(values) > 0))
+    return bool(
+        distinct[-1] - distinct[0] < 1.1 * len(values) or (distinct[-1] > 150 and np.all(np.diff(values) > 0))
+    )
 
 
 def _is_serial(values: Floats, distinct: Floats) -> bool:

@@ -19,8 +19,14 @@ def deal_folds(outcome: Floats, groups: Ints | None, count: int, rng: np.random.
     fold = np.empty(len(sizes), np.int64)
     if groups is None:
         fold[order] = np.arange(len(sizes)) % count
-    else:  # a new order of folds in each round, so that none always gets the largest group
-        count = min(count, len(sizes))
-        rounds = np.tile(np.arange(count), (-(-len(sizes) // count), 1))
-        fold[order] = rng.permuted(rounds, axis=1).ravel()[: len(sizes)]
+        return fold
+    # Groups without events are dealt afresh, so that both classes reach every fold. Each round takes the
+    # folds in a new order, so that none always gets the largest group, and those left out before come first.
+    count = min(count, len(sizes))
+    held = np.zeros(count, np.intp)
+    for members in (order[events[order] != 0], order[events[order] == 0]):
+        priority = rng.random((len(members) // count + 1, count))
+        priority[0] += held
+        fold[members] = priority.argsort(axis=1).ravel()[: len(members)]
+        held = np.bincount(fold[members], minlength=count)
     return fold[group]

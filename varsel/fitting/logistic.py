@@ -19,13 +19,6 @@ def _workspace(thread: int, width: int) -> Workspace:
     return Workspace.allocate(width)
 
 
-def _estimate(design: Design, subsets: Subsets, aim: int) -> Estimates:
-    width = design.width(subsets)
-    out = Estimates.allocate(len(subsets), subsets.shape[1], width)
-    fit_models(design.arrays, subsets, aim, _workspace(threading.get_ident(), width), out)
-    return out
-
-
 class LogisticFits(Fits):
     """Subsets fitted to one design, and scored on it or on other patients with the same columns."""
 
@@ -36,15 +29,24 @@ class LogisticFits(Fits):
         self.variables, self._labels = read_only(subsets), labels
         self.outcome, self.rows = read_only(self._scored_on.outcome), read_only(self._scored_on.rows)
 
+    def _estimate(self, subsets: Subsets, aim: int) -> Estimates:
+        out = Estimates.allocate(len(subsets), subsets.shape[1], self._width)
+        fit_models(self._design.arrays, subsets, aim, _workspace(threading.get_ident(), self._width), out)
+        return out
+
+    @lazy
+    def _width(self) -> int:
+        return self._design.width(self._subsets)
+
     @lazy
     def _maximum_likelihood(self) -> Estimates:
-        return _estimate(self._design, self._subsets, self._aim)
+        return self._estimate(self._subsets, self._aim)
 
     @lazy
     def _estimates(self) -> Estimates:
         estimates = self._maximum_likelihood
         if self.separated.any():
-            firth = _estimate(self._design, self._subsets[self.separated], FIRTH)
+            firth = self._estimate(self._subsets[self.separated], FIRTH)
             estimates.coefficients[self.separated] = firth.coefficients
             estimates.variances[self.separated] = firth.variances
             estimates.wald[self.separated] = firth.wald
@@ -106,7 +108,7 @@ class LogisticFits(Fits):
             self._aim = LIMIT
         deviance = self._maximum_likelihood.deviance
         if self._aim != LIMIT and self.separated.any():
-            deviance[self.separated] = _estimate(self._design, self._subsets[self.separated], LIMIT).deviance
+            deviance[self.separated] = self._estimate(self._subsets[self.separated], LIMIT).deviance
         return deviance
 
     @lazy

@@ -33,9 +33,13 @@ def _maximum_likelihood(matrix: Floats, outcome: Floats, start: Floats) -> tuple
 
 def _firth(matrix: Floats, outcome: Floats) -> tuple[Floats, Floats]:
     from firthmodels import FirthLogisticRegression
+    from threadpoolctl import threadpool_limits
 
-    model = FirthLogisticRegression(backend="numpy", fit_intercept=False, max_iter=500, gtol=1e-9, xtol=1e-9)
-    risk = model.fit(matrix, outcome).predict_proba(matrix)[:, 1]
+    model = FirthLogisticRegression(
+        backend="numpy", fit_intercept=False, max_iter=60, max_halfstep=5, gtol=1e-7, xtol=1e-7
+    )
+    with threadpool_limits(1):  # its many small products are slower on several threads
+        risk = model.fit(matrix, outcome).predict_proba(matrix)[:, 1]
     # firthmodels keeps only the diagonal of this covariance, which is not enough to change units.
     weighted = matrix * np.sqrt(risk * (1 - risk))[:, None]
     leverage = np.square(np.linalg.qr(weighted)[0]).sum(axis=1)

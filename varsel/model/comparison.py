@@ -20,6 +20,8 @@ class FoldFigures(Stored):
     repeat: int
     fold: int
     order: int
+    rows: int
+    events: int = 0
     auc: float | None = None  # None where the fold has one class
     log_loss: float | None = None
     brier: float | None = None

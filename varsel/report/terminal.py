@@ -223,7 +223,7 @@ def _comparison(record: Contest) -> Iterator[RenderableType]:
             f"{each.fits or 0:,.0f}",
             fixed(each.seconds, 2),
             percent(each.reached_best),
-            _names(each.selected, 6),
+            "(chosen by validation)" if each.size is None else _names(each.selected, 6) or "no variable",
         ]
         for each in variants
     ]

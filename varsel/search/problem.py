@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from varsel.fitting.design import Design
-from varsel.fitting.fits import Fits, Labels
+from varsel.fitting.fits import Fits, Labels, lazy
 from varsel.fitting.logistic import LogisticFits
 from varsel.fitting.packed import Packed
 from varsel.fitting.rules import RuleFits
 from varsel.model.arrays import Ints
 from varsel.search.fitness import Fitness
 
+_LONGEST_BATCH = 0.04  # seconds
 _SHARED_FROM = 6e-4  # seconds of work from which two threads beat one
 
 
@@ -57,11 +58,12 @@ class Problem:
             (4e-7 + width**2 * 4e-9 + rows * (4e-9 + width * 3e-10 + width**2 * 5e-11)) * (1 + 6 * separated)
         )
 
-    @property
+    @lazy
     def batch_size(self) -> int:
         """Few enough candidates for their risks to stay in the cache, and for Ctrl-C to be answered."""
         cells = 2**26 if isinstance(self.patients, Packed) and not self.fitness.patientwise else 2**18
-        return int(np.clip(cells // self.patients.patients // 8 * 8, 8, 8192))
+        in_time = _LONGEST_BATCH / self.seconds_per_fit(max(self.space.orders, default=1))
+        return int(np.clip(min(cells / self.patients.patients, in_time) // 8 * 8, 8, 8192))
 
     def pieces(self, count: int, order: int) -> list[slice]:
         """Batches of even size. They do not depend on the number of threads, so no result can."""

@@ -139,9 +139,7 @@ class Comparing:
         ]
         reference = standings.add_differences(variants, self._scheme.folds) if self._scheme else None
         notices = [] if finished else ["Partial: the run was interrupted. Run it again to finish."]
-        notices += [
-            f"'{variant.name}' failed: {variant.error}" for variant in variants if variant.method is None
-        ]
+        notices += [f"'{name}' failed: {error}" for name in self._studies if (error := self._error(name))]
         notices += [*self._first.table.notices, *self._first.notices]
         notices += [
             f"{self._studies[name].job.method.name}: {notice}"

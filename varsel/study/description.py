@@ -120,7 +120,10 @@ def describe_model(
             )
     freedom = max(len(cohort) - len(terms) - 1, 1)
     pairs = zip(["Intercept", *terms], estimates.tolist(), errors.tolist(), strict=False)
-    model.coefficients = {term: _coefficient(estimate, error, freedom) for term, estimate, error in pairs}
+    for term, estimate, error in pairs:  # a column may be named like another's level
+        model.coefficients[f'"{term}"' if term in model.coefficients else term] = _coefficient(
+            estimate, error, freedom
+        )
     return model
 
 
@@ -142,11 +145,13 @@ def _refitted(cohort: Cohort, estimates: Floats, errors: Floats, firth: bool) ->
     columns = np.column_stack(
         [column for variable in cohort.variables for column in design_columns(variable)]
     )
+    if columns.std(axis=0).min() < 1e-100:
+        return estimates, errors
     try:
         theirs, their_errors = reference.refit(columns, cohort.outcome, estimates, firth=firth)
     except (np.linalg.LinAlgError, ValueError):
         return estimates, errors
-    agrees = np.all(np.abs(theirs - estimates) < 1e-3 * errors) and np.all(np.isfinite(their_errors))
+    agrees = np.all(np.abs(theirs - estimates) < 1e-5 * errors) and np.all(np.isfinite(their_errors))
     return (theirs, their_errors) if agrees else (estimates, errors)
 
 
@@ -168,3 +173,13 @@ def separation_notices(cohort: Cohort, models: list[result.Model]) -> list[str]:
     causes = ", ".join(pure_levels(involved, fewest=1)[:4]) or "a combination of the variables"
     orders = joined([str(model.order) for model in separated])
     return [f"Firth's fit is used at order {orders}, where the outcome is separated by {causes}."]
+
+
+def cap_notices(job: Job, problem: Problem, models: list[result.Model]) -> list[str]:
+    """Say so if the method's own correlation cap kept some candidate from joining a reported variable."""
+    cap, names = job.method.max_correlation, job.cohort.names
+    used = {names.index(name) for model in models for name in model.variables}
+    pairs = (np.column_stack([np.full(len(names), each), np.arange(len(names))]) for each in used)
+    if cap == 1 or all(problem.space.without_clashes(each).min() >= 0 for each in pairs):
+        return []
+    return [f"Only models without a correlation above {cap:g} were searched. --max-correlation 1 lifts this."]

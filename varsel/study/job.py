@@ -66,6 +66,10 @@ class Job:
         )
 
     @property
+    def is_resample(self) -> bool:
+        return self.effort < 1
+
+    @property
     def sizes(self) -> Ints:
         return np.array([column_count(variable) for variable in self.cohort.variables], np.int64)
 

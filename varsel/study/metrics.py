@@ -48,6 +48,10 @@ class Predictions(NamedTuple):
     def has_both_classes(self) -> bool:
         return not self.continuous and 0 < self.outcome.sum() < len(self.outcome)
 
+    @property
+    def weight(self) -> float:
+        return auc_weight(float(self.outcome.sum()), len(self.outcome))
+
     def total_loss(self) -> float:
         """The summed log loss, or absolute error."""
         if self.continuous:
@@ -103,13 +107,24 @@ def calibration_intercept(scores: Floats, outcome: Floats) -> float:
     return shift
 
 
-def overlap_interval(figures: list[float], folds: int) -> tuple[float, tuple[float, float], float]:
-    """The mean of figures from overlapping folds, its 95% interval, and the p-value for a mean of zero.
+def auc_weight(events: float, rows: int) -> float:
+    """In proportion to the precision of a fold's AUC. Folds of whole centres can differ widely in size."""
+    return events * (rows - events) / rows
+
+
+def overlap_interval(
+    figures: list[float], weights: list[float], folds: int
+) -> tuple[float, tuple[float, float], float]:
+    """The weighted mean of figures from overlapping folds, its 95% interval, and the p-value for zero.
 
     This is Nadeau and Bengio's correction: folds share training patients, so they count for less.
     """
-    mean, freedom = float(np.mean(figures)), len(figures) - 1
-    error = float(np.std(figures, ddof=1)) * math.sqrt(1 / len(figures) + 1 / (folds - 1))
+    mean, count = (
+        float(np.average(figures, weights=weights)),
+        sum(weights) ** 2 / float(np.square(weights).sum()),
+    )
+    freedom = max(count - 1, 1)
+    error = math.sqrt(float(np.cov(figures, aweights=weights)) * (1 / count + 1 / (folds - 1)))
     margin = float(stdtrit(freedom, 0.975)) * error
     p = 2 * float(stdtr(freedom, -abs(mean) / error)) if error > 1e-15 else float(abs(mean) < 1e-15)
     return mean, (mean - margin, mean + margin), p
@@ -153,8 +168,9 @@ def assess(parts: list[Predictions], *, folds: int = 1, repeats: int = 1, null: 
     if not pooled.has_both_classes:
         return figures
     ranked = [part for part in parts if part.has_both_classes]
-    ranked = ranked if len(ranked) > 1 else [pooled]
-    figures.auc, (low, high) = _auc_with_interval(ranked, folds)
+    if not ranked:
+        return figures
+    figures.auc, (low, high) = auc_with_interval(ranked, folds)
     figures.auc_interval = max(low, 0.0), min(high, 1.0)
     if not null:
         figures.calibration_slope = calibration_slope(pooled)
@@ -167,9 +183,11 @@ def assess(parts: list[Predictions], *, folds: int = 1, repeats: int = 1, null: 
     return figures
 
 
-def _auc_with_interval(parts: list[Predictions], folds: int) -> tuple[float, tuple[float, float]]:
+def auc_with_interval(parts: list[Predictions], folds: int) -> tuple[float, tuple[float, float]]:
     if len(parts) > 1:
-        return overlap_interval([part.auc() or 0.0 for part in parts], folds)[:2]
+        return overlap_interval(
+            [part.auc() or 0.0 for part in parts], [part.weight for part in parts], folds
+        )[:2]
     placements = parts[0].placements()  # DeLong's variance
     auc = float(placements[0].mean())
     margin = _Z * math.sqrt(
@@ -179,7 +197,7 @@ def _auc_with_interval(parts: list[Predictions], folds: int) -> tuple[float, tup
 
 
 def _curves(ranked: list[Predictions], pooled: Predictions, repeats: int) -> Curves:
-    sensitivities = np.mean([part.sensitivities() for part in ranked], axis=0)
+    sensitivities = np.average([part.sensitivities() for part in ranked], 0, [part.weight for part in ranked])
     risks, outcome = expit(pooled.scores), pooled.outcome
     calibration = [
         summarise(outcome[members], continuous=False, repeats=repeats).model_copy(

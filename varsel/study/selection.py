@@ -1,11 +1,13 @@
 """A selection from start to finish: search, choose the order, validate, and measure stability."""
 
+import hashlib
 import math
 from contextlib import suppress
 
 import numpy as np
 
 from varsel.data.reading import read_table
+from varsel.data.table import Table
 from varsel.model import result
 from varsel.model.errors import InputError
 from varsel.model.formula import Logistic
@@ -38,8 +40,13 @@ class Selecting:
             table = read_table(source, decimal=self._settings.decimal)
             self._external = table, read_same_outcome(table, self._data)
         method = description.describe_method(self._job, self._settings, "")
-        extras = [update and update.model_dump(), self._external and self._external[1].values.tobytes().hex()]
-        facts = [self._data.sha256, method.model_dump(), *extras]
+        external = self._external and _digest(self._external[0], [self._data.outcome, *self._data.candidates])
+        facts = [
+            self._data.sha256,
+            method.model_dump(),
+            external,
+            *(each and each.model_dump() for each in (saved, update)),
+        ]
         self.provenance = provenance(
             self._settings.seed, facts, self._job.method.plugins().values(), self._settings.plugins
         )
@@ -132,6 +139,8 @@ class Selecting:
             provenance=self.provenance,
         )
         selection.notices += description.separation_notices(cohort, listed)
+        if self._settings.max_correlation is None:
+            selection.notices += description.cap_notices(job, problem, listed)
         self._add_evidence(selection)
         selection.notices = [*cautions(selection), *selection.notices]
         return selection
@@ -166,3 +175,7 @@ class Selecting:
             except InputError as error:  # the selection itself is sound, and must not be lost
                 notices = [f"{error} The model was not validated on it."]
             selection.notices += [f"External table: {notice}" for notice in [*table.notices, *notices]]
+
+
+def _digest(table: Table, names: list[str]) -> str:
+    return hashlib.sha256(repr([table.texts(name) for name in names if name in table]).encode()).hexdigest()

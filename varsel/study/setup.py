@@ -75,7 +75,12 @@ def read_outcome(table: Table, settings: Settings, resolver: Resolver) -> Outcom
 
 def plan_job(table: Table, assembly: Assembly, settings: Settings, method: Method) -> tuple[Job, list[str]]:
     cohort = assembly.cohort
-    forced = _among(cohort, table.match(settings.force))
+    for name in (wanted := table.match(settings.force)):
+        if name in assembly.left_out:
+            raise InputError(
+                f"--force matches '{name}', which is left out ({assembly.left_out[name]}). Name it in full."
+            )
+    forced = _among(cohort, wanted)
     groups, notices = _exclusive_groups(table, cohort, settings, forced)
     orders = _orders(cohort, settings, method, int(forced.sum()), notices)
     job = Job(cohort, method, orders, forced, groups, (settings.seed,))

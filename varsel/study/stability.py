@@ -14,7 +14,7 @@ from varsel.search.runner import Task
 from varsel.study.formulas import Formulas
 from varsel.study.job import Job
 from varsel.study.trial import Trial, try_resample
-from varsel.study.validation import MANY_EVENTS, Scheme, plan_folds
+from varsel.study.validation import MANY_EVENTS, STABILITY, Scheme, plan_folds
 
 _THIRDS = 3  # a subsample leaves out a third; folds overlap too much to show instability
 _RELATED = 0.8
@@ -38,9 +38,9 @@ def subsample_tasks(job: Job, order: int) -> dict[str, Task[Trial]]:
         job = replace(job, orders=(order,) if direct else tuple(each for each in job.orders if each <= order))
     return {
         f"subsample {fold.repeat}.{fold.number} at order {order}": partial(
-            try_resample, job, fold.train, (2, fold.repeat, fold.number)
+            try_resample, job, fold.train, (STABILITY, fold.repeat, fold.number)
         )
-        for fold in plan_folds(job.cohort, scheme, job.seed[0], purpose=2)
+        for fold in plan_folds(job.cohort, scheme, job.seed[0], STABILITY)
     }
 
 

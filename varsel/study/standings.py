@@ -10,7 +10,7 @@ from scipy.special import expit
 from varsel.model.comparison import Best, Difference, FoldFigures, Variant
 from varsel.study.formulas import values_of
 from varsel.study.job import Job
-from varsel.study.metrics import Predictions, overlap_interval
+from varsel.study.metrics import Predictions, auc_weight, overlap_interval
 from varsel.study.setup import Study
 from varsel.study.stability import names_in
 from varsel.study.trial import Trial
@@ -101,12 +101,18 @@ def add_validation(variant: Variant, whole: Trial, held_out: CrossValidation) ->
 
 def _figures(verdict: Verdict) -> FoldFigures:
     predictions = verdict.predictions
-    figures = FoldFigures(repeat=verdict.fold.repeat + 1, fold=verdict.fold.number + 1, order=verdict.order)
+    figures = FoldFigures(
+        repeat=verdict.fold.repeat + 1,
+        fold=verdict.fold.number + 1,
+        order=verdict.order,
+        rows=len(predictions.outcome),
+    )
     loss = predictions.total_loss() / len(predictions.outcome)
     if predictions.continuous:
         figures.absolute_error = loss
     else:
         figures.auc, figures.log_loss, figures.brier = predictions.auc(), loss, predictions.brier()
+        figures.events = int(predictions.outcome.sum())
         figures.calibration_error = float(abs(expit(predictions.scores).mean() - predictions.outcome.mean()))
     return figures
 
@@ -116,10 +122,13 @@ def add_differences(variants: list[Variant], folds: int) -> str | None:
     validated = [variant for variant in variants if variant.folds]
     for variant, figure in itertools.product(validated[1:], _COMPARED):
         pairs = [
-            (getattr(a, figure), getattr(b, figure))
-            for a, b in zip(variant.folds, validated[0].folds, strict=True)
+            pair
+            for pair in zip(variant.folds, validated[0].folds, strict=True)
+            if getattr(pair[0], figure) is not None
         ]
-        if len(gaps := [own - theirs for own, theirs in pairs if own is not None and theirs is not None]) > 1:
-            mean, interval, p = overlap_interval(gaps, folds)
+        if len(pairs) > 1:
+            gaps = [getattr(own, figure) - getattr(theirs, figure) for own, theirs in pairs]
+            weights = [auc_weight(own.events, own.rows) if figure == "auc" else own.rows for own, _ in pairs]
+            mean, interval, p = overlap_interval(gaps, weights, folds)
             variant.differences[figure] = Difference(mean=mean, interval=interval, p=p)
     return validated[0].name if validated else None

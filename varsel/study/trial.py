@@ -93,7 +93,8 @@ class Attempt:
         subsets = [*map(_as_subset, path.models), *([chosen] if chosen else [])]
         subsets = [subset for subset in subsets if len(subset) in space.orders]
         usable = self.search.score(subsets) < np.inf if subsets else np.empty(0, bool)
-        models = self._models({len(subset): subset for subset, ok in zip(subsets, usable, strict=True) if ok})
+        best = {len(subset): subset for subset, ok in zip(subsets, usable, strict=True) if ok}
+        models = self._models(best, may_be_empty=chosen == ())
         if chosen is None or len(chosen) not in models or models[len(chosen)].candidate != chosen:
             return self._by_penalty(models)
         if path.coefficients is not None:
@@ -102,30 +103,26 @@ class Attempt:
             chosen = ()
         return self._trial(models, [len(chosen)], "The method's own stopping rule")
 
-    def _models(self, best: dict[int, Any]) -> dict[int, Fitted]:
-        search, forced = self.search, self.search.space.forced
-        if not best and not self._job.effort < 1:
+    def _models(self, best: dict[int, Any], *, may_be_empty: bool = False) -> dict[int, Fitted]:
+        """`best`, and the base: the model of no variable, or of the forced ones alone."""
+        if not (best or may_be_empty or self._job.is_resample):
             raise NothingFound(
                 "The search found no model of the orders asked for that meets the constraints and is not "
                 "collinear. Lower --orders, or relax --force, --at-most-one or --max-correlation."
             )
-        candidates = dict(best)
-        if not forced or not best:
-            candidates[0] = ()
-        elif self._job.method.form == "subset":
-            candidates.setdefault(len(forced), forced)
-        known = {
-            candidate: penalty for ranked in search.findings.ranked.values() for penalty, candidate in ranked
-        }
+        search = self.search
+        base = search.space.forced if best else ()
+        bases = {len(base): base} if not base or self._job.method.form == "subset" else {}
+        known = {each: penalty for ranked in search.findings.ranked.values() for penalty, each in ranked}
+        proven = {order: search.best.get(order) for order in search.findings.proven} | bases
         return {
             order: Fitted(
                 candidate=candidate,
                 penalty=known[candidate] if candidate in known else self._penalty(candidate),
-                proven=(order == len(forced) and (not forced or self._job.method.form == "subset"))
-                or (order in search.findings.proven and candidate == search.best.get(order)),
+                proven=proven.get(order) == candidate,
                 formula=self._formulas.fitted(candidate),
             )
-            for order, candidate in sorted(candidates.items())
+            for order, candidate in sorted((bases | best).items())
         }
 
     def _penalty(self, candidate: Any) -> float | None:

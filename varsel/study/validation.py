@@ -17,9 +17,10 @@ from varsel.model.result import Validation
 from varsel.search.runner import Task
 from varsel.study.formulas import rescaled, values_of
 from varsel.study.job import SMALL_COHORT, Job
-from varsel.study.metrics import Predictions, assess, calibration_slope
+from varsel.study.metrics import Predictions, assess, auc_with_interval, calibration_slope
 from varsel.study.trial import Trial, try_resample
 
+VALIDATION, STABILITY = 1, 2  # purposes, each with random streams of its own
 MANY_EVENTS = 1000
 _LEAST_SHRINKAGE = 0.2  # a slope near zero would erase the formula, and one below it would reverse it
 
@@ -30,13 +31,14 @@ class Scheme(NamedTuple):
 
     @classmethod
     def choose(cls, cohort: Cohort, asked: str | tuple[int, int] = "default") -> "Scheme":
-        """No more folds than groups, or than patients of the rarer class."""
+        """No more folds than can each be given both outcome classes."""
         default = 5 if cohort.rarer >= MANY_EVENTS else 10, 3 if len(cohort) < SMALL_COHORT else 1
         folds, repeats = asked if isinstance(asked, tuple) else default
-        groups = len(cohort) if cohort.groups is None else len(np.unique(cohort.groups[cohort.rows]))
-        return cls(
-            max(min(folds, cohort.rarer, groups), 2), 1 if groups <= folds and asked == "default" else repeats
-        )
+        groups = cohort.rows if cohort.groups is None else cohort.groups[cohort.rows]
+        classes = [groups] if cohort.continuous else [groups[cohort.outcome == side] for side in (0, 1)]
+        folds = max(min(folds, cohort.rarer, *(len(np.unique(each)) for each in classes)), 2)
+        alike = asked == "default" and len(np.unique(groups)) <= folds  # every repeat would be the same
+        return cls(folds, 1 if alike else repeats)
 
 
 class Fold(NamedTuple):
@@ -45,7 +47,7 @@ class Fold(NamedTuple):
     train: Flags
 
 
-def plan_folds(cohort: Cohort, scheme: Scheme, seed: int, purpose: int = 1) -> list[Fold]:
+def plan_folds(cohort: Cohort, scheme: Scheme, seed: int, purpose: int = VALIDATION) -> list[Fold]:
     folds = []
     groups = None if cohort.groups is None else cohort.groups[cohort.rows]
     for repeat in range(scheme.repeats):
@@ -53,17 +55,18 @@ def plan_folds(cohort: Cohort, scheme: Scheme, seed: int, purpose: int = 1) -> l
             cohort.outcome, groups, scheme.folds, np.random.default_rng([seed, purpose, repeat])
         )
         folds += [Fold(repeat, number, dealt != number) for number in np.unique(dealt).tolist()]
-    if any(np.ptp(cohort.outcome[fold.train]) == 0 for fold in folds) and not cohort.continuous:
+    usable = [fold for fold in folds if cohort.continuous or np.ptp(cohort.outcome[fold.train])]
+    if len(usable) < len(folds) and purpose == VALIDATION:
         raise InputError(
-            "All the events, or all the non-events, fall in one group, so no model can be validated."
+            "All the events, or all the non-events, fall in one group: nothing can be validated."
         )
-    return folds
+    return usable
 
 
 def fold_tasks(job: Job, scheme: Scheme, folds: list[Fold], prefix: str = "") -> dict[str, Task[Trial]]:
     return {
         f"{prefix}fold {fold.repeat}.{fold.number} of {scheme.folds}": partial(
-            try_resample, job, fold.train, (1, fold.repeat, fold.number)
+            try_resample, job, fold.train, (VALIDATION, fold.repeat, fold.number)
         )
         for fold in folds
     }
@@ -117,8 +120,8 @@ class CrossValidation:
     def auc(self, order: int) -> float | None:
         if self.loss(order) is None:
             return None
-        aucs = [auc for fold in self._predictions if (auc := fold[order].auc()) is not None]
-        return float(np.mean(aucs)) if aucs else None
+        parts = [fold[order] for fold in self._predictions if fold[order].has_both_classes]
+        return auc_with_interval(parts, self.scheme.folds)[0] if parts else None
 
     def decide(self, choices: list[int], among: Iterable[int] | None = None) -> tuple[int, float]:
         """The order with the least held-out loss, and the factor by which to shrink its formula."""

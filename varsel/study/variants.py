@@ -52,6 +52,8 @@ def expand(plan: Plan, common: Mapping[str, Any], registry: Registry) -> dict[st
         _refuse_fixed(base)
         given = merged(common, base)
         entry = registry.find(Settings.parse(given).method, "pipeline", "baseline")
+        if entry.kind == "baseline":
+            given = {key: value for key, value in given.items() if key not in EVOLUTION_SETTINGS}
         own = {
             key: values
             for key, values in axes.items()
@@ -108,10 +110,9 @@ def _axes(vary: Any, prefix: str = "") -> dict[str, list[Any]]:
     """From 'population=20,40', a list of such, or a mapping, which TOML nests at each dot."""
     if not isinstance(vary, Mapping):
         parts = [text.partition("=") for text in ([vary] if isinstance(vary, str) else vary or ())]
-        vary = {
-            key.strip(): [value.strip() for value in values.split(",") if value.strip()]
-            for key, _, values in parts
-        }
+        vary = {}
+        for key, _, values in parts:
+            vary.setdefault(key.strip(), []).extend(filter(None, map(str.strip, values.split(","))))
     axes: dict[str, list[Any]] = {}
     for key, values in vary.items():
         if isinstance(values, Mapping):

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from varsel.model.phrases import joined
 from varsel.model.result import Selection
 
+_TOO_GOOD = 0.97
+
 
 def cautions(selection: Selection) -> Iterator[str]:
     selected, validation = selection.selected, selection.validation
@@ -16,6 +18,8 @@ def cautions(selection: Selection) -> Iterator[str]:
         return
     if validation and validation.auc_interval and validation.auc_interval[0] <= 0.5:
         yield "The validated AUC's interval includes 0.5: the model may predict no better than chance."
+    if (first := next(iter(selection.models), selected)).order == 1 and (first.auc or 0) > _TOO_GOOD:
+        yield f"{first.variables[0]} alone has an AUC of {first.auc:.3f}. Was it known before the outcome?"
     if selected.sides and not (selected.sides.patients_true and selected.sides.patients_false):
         yield "The rule gives every patient the same answer. For a rare outcome, try --method rules."
     if unstable := _unstable(selection):

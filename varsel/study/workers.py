@@ -89,6 +89,13 @@ class Workers(Runner):
             )
             try:
                 yield from results
+            except Exception as error:
+                if not self._client or isinstance(error, InputError):
+                    raise
+                cause = f"{type(error).__name__}: {error}"
+                raise InputError(
+                    f"The cluster failed ({cause}). With --out, the same command resumes."
+                ) from error
             finally:
                 results.close()
 
@@ -151,6 +158,12 @@ def _connect(address: str) -> Any:
     except ImportError:
         raise InputError("--cluster needs Dask. Install varsel with its 'dask' extra.") from None
     try:
-        return Client(address, timeout=10)
+        client = Client(address, timeout=10)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+    try:
+        client.wait_for_workers(1, timeout=20)
+    except TimeoutError:
+        client.close()
+        raise InputError(f"The cluster at {address} has no worker. Start some with `dask worker`.") from None
+    return client

@@ -32,20 +32,20 @@ class Lasso:
         columns = (columns - centre) / scale
         offered = np.ones(len(variables), bool)
         while True:
-            path = self._path(search, columns * offered, variables)
+            path, best = self._path(search, columns * offered, variables)
             models = [_members(beta, variables, search) for beta in path]
             by_entry = list(dict.fromkeys(variable for model in models for variable in model))
-            wishes = [variable for variable in by_entry if variable in models[-1]]
+            wishes = [variable for variable in by_entry if variable in models[best]]
             chosen = largest_usable(search, wishes)
             if len(chosen) == len(wishes):
                 break
             offered &= ~np.isin(variables, list({*wishes} - {*chosen}))  # they clash or are redundant
-        slopes = path[-1][1:] / scale
-        coefficients = np.concatenate([[path[-1][0] - slopes @ centre], slopes[np.isin(variables, chosen)]])
+        slopes = path[best][1:] / scale
+        coefficients = np.concatenate([[path[best][0] - slopes @ centre], slopes[np.isin(variables, chosen)]])
         return Path(models, chosen, coefficients)
 
-    def _path(self, search: Search, columns: Floats, variables: Ints) -> list[Floats]:
-        """Coefficients from the strongest penalty down to the best one that stays within the orders."""
+    def _path(self, search: Search, columns: Floats, variables: Ints) -> tuple[list[Floats], int]:
+        """Coefficients at ever weaker penalties, and which of those within the orders did best."""
         outcome, free = search.outcome, ~np.isin(variables, search.space.forced)
         top = np.abs((outcome - outcome.mean()) @ columns[:, free]).max(initial=1e-9) / len(outcome)
         folds = [train for train in search.folds(self.folds) if 0 < outcome[train].mean() < 1]
@@ -53,14 +53,18 @@ class Lasso:
         losses: list[float] = []
         for strength in 1.001 * top * _STRENGTHS:
             beta = _fit(columns, outcome, strength)
-            if path and len(_members(beta, variables, search)) > search.space.orders[-1]:
+            order = len(_members(beta, variables, search))
+            if path and order > search.space.orders[-1]:
                 break
             path.append(beta)
-            losses.append(sum(_held_out_loss(columns, outcome, strength, train) for train in folds))
             search.findings.fits += 1 + len(folds)
+            if max(order, 1) < search.space.orders[0]:
+                losses.append(np.inf)  # smaller than the user asked for
+                continue
+            losses.append(sum(_held_out_loss(columns, outcome, strength, train) for train in folds))
             if len(losses) - 1 - np.argmin(losses) >= _PATIENCE:
                 break
-        return path[: int(np.argmin(losses)) + 1]
+        return path, int(np.argmin(losses))
 
 
 def _members(beta: Floats, variables: Ints, search: Search) -> list[int]:
