@@ -63,7 +63,7 @@ def global_test(search: Search) -> float:
     totals = scores.sum(axis=0)
     if np.abs(totals).max() > 7:  # Hoeffding's bound puts this beyond chance for any table
         return 0.0
-    block = max(2**22 // len(scores), 1)
+    block = max(2**21 // max(scores.shape), 1)
     signs = (
         search.rng.choice([-1.0, 1.0], (min(block, _DRAWS - done), len(scores)))
         for done in range(0, _DRAWS, block)

@@ -16,7 +16,7 @@ def lasso(table, train, test):
     options = {
         "l1_ratios": [1],
         "solver": "liblinear",
-        "intercept_scaling": 100,
+        "intercept_scaling": 10,
         "scoring": "neg_log_loss",
         "random_state": 0,
     }

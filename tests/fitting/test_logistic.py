@@ -91,6 +91,7 @@ def test_separation_agrees_with_linear_programming(seed, rows, kinds):
     assert fit_all(matrix, sizes, outcome).separated[0] == separable(matrix, outcome)
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")  # it stops at rounding error
 @given(seeds, st.sampled_from([60, 133, 400]), kinds, st.booleans())
 def test_separated_models_get_firths_fit_and_the_limiting_deviance(seed, rows, kinds, deviance_first):
     matrix, sizes, outcome = draw(seed, rows, [*kinds[:3], "rare"])

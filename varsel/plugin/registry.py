@@ -2,7 +2,6 @@
 
 import hashlib
 import importlib.util
-import inspect
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
@@ -17,6 +16,7 @@ import pluggy
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from varsel.model.errors import InputError, PluginError, suggest
+from varsel.model.phrases import first_line
 from varsel.model.settings import explain
 from varsel.plugin import hooks
 from varsel.plugin.blame import blaming, describe
@@ -56,7 +56,7 @@ class Entry:
     @property
     def description(self) -> str:
         text = self.plugin.description if isinstance(self.plugin, Pipeline) else self.plugin.__doc__
-        return inspect.cleandoc(text or "").partition("\n")[0]
+        return first_line(text)
 
     def configured(self, options: Mapping[str, Any]) -> Any:
         """The plugin, ready to use: a class is instantiated, and a dataclass is given its options."""

@@ -35,7 +35,7 @@ def enumerate_orders(search: Search, orders: Iterable[int] | None = None) -> Non
     for name in search.spread({name: partial(_score, stretches) for name, stretches in slices.items()}):
         finished = left.pop(name)
         search.prove(*(order for order in finished if not any(order in others for others in left.values())))
-        if orders is None:
+        if len(counts) == len(search.space.orders):  # else it is only part of the search
             search.runner.progress(len(slices) - len(left), len(slices))
 
 
