@@ -99,9 +99,9 @@ def test_gaps_and_categories_are_accepted(kind, convert):
 def test_an_unseen_level_counts_as_missing(kind):
     X, y = mixed()
     model = kind(orders=2).fit(X, y)
-    np.testing.assert_array_equal(
-        model.predict_proba(X.assign(site="bone")), model.predict_proba(X.assign(site=None))
-    )
+    with pytest.warns(UserWarning, match="unseen level 'bone'"):
+        unseen = model.predict_proba(X.assign(site="bone"))
+    np.testing.assert_array_equal(unseen, model.predict_proba(X.assign(site=None)))
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -179,8 +179,8 @@ def _validation(validation: Validation, methods: list[Method]) -> Iterator[str]:
         yield "Where held-out predictions set a fold's order or shrinkage, they were the other folds'."
     if validation.auc is not None:
         yield (
-            "The AUC and ROC curve were averaged over folds, and the AUC's interval has Nadeau and Bengio's "
-            "correction for their overlap; the other measures pool the held-out predictions."
+            "The AUC and ROC curve were weighted means over folds; the interval has Nadeau and Bengio's "
+            "correction for their overlap. The other measures pool the held-out predictions."
         )
 
 
