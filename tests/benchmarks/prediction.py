@@ -19,6 +19,7 @@ def lasso(table, train, test):
         "intercept_scaling": 10,
         "scoring": "neg_log_loss",
         "random_state": 0,
+        "cv": StratifiedKFold(5, shuffle=True, random_state=0),  # some tables are sorted
     }
     model = LogisticRegressionCV(Cs=np.geomspace(0.003, 1, 12), n_jobs=2, **options).fit(
         scaled[train], table.y.iloc[train]

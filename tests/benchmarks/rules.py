@@ -1,4 +1,4 @@
-"""rules: speed of a generation, planted rules, and a depth-3 tree"""
+"""the speed of a generation, planted rules, and a depth-3 tree"""
 
 import numpy as np
 from sklearn.metrics import balanced_accuracy_score
