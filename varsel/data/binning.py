@@ -5,11 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from varsel.data.inputs import encode
 from varsel.data.table import Column
 from varsel.model.arrays import Floats
 from varsel.model.candidates import MOST_BINS, Scale
-from varsel.model.formula import Input
 
 _PATIENTS_PER_RANGE = 400
 _CLEAR_STEP = 6  # the gain in chi-square over the best cut of the grid
@@ -73,7 +71,7 @@ def _roundest(low: float, high: float) -> float:
 
 
 def bin_codes(variable: Column, scale: Scale) -> NDArray[np.uint8]:
-    """Each patient's bin, or the number of bins where the value is missing."""
-    values = encode(Input(name=scale.name, levels=scale.levels), variable)
+    """Each patient's bin on the variable's own scale, or the number of bins where the value is missing."""
+    values = variable.values
     codes = values if scale.levels else np.searchsorted(scale.cuts, values, side="right")
     return np.where(np.isnan(values), scale.bins, codes).astype(np.uint8)

@@ -29,6 +29,10 @@ class Cohort:
         return tuple(variable.name for variable in self.variables)
 
     @property
+    def patient_groups(self) -> Ints | None:
+        return None if self.groups is None else self.groups[self.rows]
+
+    @property
     def rarer(self) -> int:
         """The size of the smaller outcome class; half the patients for a continuous outcome."""
         events = len(self) // 2 if self.continuous else int(self.outcome.sum())
@@ -49,8 +53,8 @@ class Cohort:
         for variable in self.variables:
             digest.update(repr((variable.name, variable.levels)).encode())
             digest.update(canonical_bytes(variable.values))
-        if self.groups is not None:
-            digest.update(self.groups[self.rows].tobytes())
+        if (groups := self.patient_groups) is not None:
+            digest.update(groups.tobytes())
         return digest.hexdigest()
 
 
@@ -74,8 +78,9 @@ def is_flag(variable: Column) -> bool:
     )
 
 
-def as_factor(flag: Column) -> Column:
-    return replace(flag, kind="level", levels=("0", "1"))
+def flag_as_factor(variable: Column) -> Column:
+    """A 0/1 flag as a factor with those two levels, and any other variable as it is."""
+    return replace(variable, kind="level", levels=("0", "1")) if is_flag(variable) else variable
 
 
 def without_unused_levels(variable: Column) -> Column:
@@ -110,15 +115,16 @@ def column_count(variable: Column) -> int:
     return max(len(variable.levels) - 1, 1)
 
 
-def design_columns(variable: Column) -> Iterator[Floats]:
-    """The variable with its gaps filled: its numbers, or an indicator for each level but the reference."""
-    gaps = np.isnan(variable.values)
-    filled = np.where(gaps, fill_value(variable), variable.values) if gaps.any() else variable.values
-    if not variable.levels:
-        yield filled
-    else:
-        for level in range(1, 1 + column_count(variable)):
-            yield (filled == level).astype(float)
+def design_columns(variables: Iterable[Column]) -> Iterator[Floats]:
+    """Each variable with its gaps filled: its numbers, or an indicator for each level but the reference."""
+    for variable in variables:
+        gaps = np.isnan(variable.values)
+        filled = np.where(gaps, fill_value(variable), variable.values) if gaps.any() else variable.values
+        if not variable.levels:
+            yield filled
+        else:
+            for level in range(1, 1 + column_count(variable)):
+                yield (filled == level).astype(float)
 
 
 def as_input(variable: Column) -> Input:
@@ -139,7 +145,7 @@ def as_input(variable: Column) -> Input:
 
 def correlations(variables: list[Column]) -> Floats:
     """For each pair of a few variables, the largest absolute correlation between their columns."""
-    columns = np.array([column for variable in variables for column in design_columns(variable)])
+    columns = np.array(list(design_columns(variables)))
     with np.errstate(invalid="ignore", divide="ignore"):
         strengths = np.nan_to_num(np.abs(np.atleast_2d(np.corrcoef(columns))))
     starts = np.cumsum([0, *map(column_count, variables[:-1])])

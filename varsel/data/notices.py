@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from varsel.data.cohort import Cohort, as_factor, is_flag
+from varsel.data.cohort import Cohort, flag_as_factor
 from varsel.model.phrases import counted, joined
 
 _RARE = 5  # patients at a level
@@ -30,7 +30,7 @@ def describe_gaps(cohort: Cohort, *, imputing: bool) -> list[str]:
 def _levels(cohort: Cohort) -> Iterator[tuple[str, int, float]]:
     """Each level, and each side of a 0/1 flag, with its patients and events."""
     for variable in cohort.variables:
-        if (factor := as_factor(variable) if is_flag(variable) else variable).levels:
+        if (factor := flag_as_factor(variable)).levels:
             known = ~np.isnan(factor.values)
             codes = factor.values[known].astype(np.intp)
             counts = zip(

@@ -40,6 +40,9 @@ class Labels(NamedTuple):
     names: tuple[str, ...]
     groups: Ints | None = None  # by row of the table
 
+    def groups_of(self, rows: Ints) -> Ints | None:
+        return None if self.groups is None else self.groups[rows]
+
 
 class Confusion(NamedTuple):
     """Counts of patients, one for each candidate."""
@@ -71,7 +74,7 @@ class Fits(ABC):
 
     def folds(self, count: int, seed: int = 0) -> Ints:
         """(patients,): a stratified fold for each, the same for every batch, with groups kept together."""
-        groups = None if self._labels.groups is None else self._labels.groups[self.rows]
+        groups = self._labels.groups_of(self.rows)
         return deal_folds(self.outcome, groups, count, np.random.default_rng(seed))
 
     def __len__(self) -> int:

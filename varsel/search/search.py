@@ -129,8 +129,7 @@ class Search:
     @property
     def groups(self) -> Ints | None:
         """Each patient's group, if the user named any."""
-        groups = self.problem.labels.groups
-        return None if groups is None else groups[self.problem.patients.rows]
+        return self.problem.labels.groups_of(self.problem.patients.rows)
 
     def columns(self) -> tuple[Floats, Ints]:
         """The imputed design as (patients, terms), without the intercept, and each term's variable."""

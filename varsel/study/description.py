@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from varsel.data.cohort import Cohort, as_factor, design_columns, is_flag, level_counts, observed
+from varsel.data.cohort import Cohort, design_columns, flag_as_factor, level_counts, observed
 from varsel.data.notices import pure_levels
 from varsel.data.table import Column
 from varsel.fitting import reference
@@ -58,7 +58,7 @@ def describe_data(study: Study) -> result.Data:
 
 
 def _describe_variable(variable: Column) -> result.Variable:
-    values, factor = observed(variable), as_factor(variable) if is_flag(variable) else variable
+    values, factor = observed(variable), flag_as_factor(variable)
     counts = level_counts(factor).tolist() if factor.levels else []
     return result.Variable(
         missing=len(variable.values) - len(values),
@@ -142,9 +142,7 @@ def _sides(fits: Fits, *, continuous: bool) -> result.Sides:
 
 def _refitted(cohort: Cohort, estimates: Floats, errors: Floats, firth: bool) -> tuple[Floats, Floats]:
     """The library's fit, unless it fails or stops away from the fit that was scored and predicts."""
-    columns = np.column_stack(
-        [column for variable in cohort.variables for column in design_columns(variable)]
-    )
+    columns = np.column_stack(list(design_columns(cohort.variables)))
     if columns.std(axis=0).min() < 1e-100:
         return estimates, errors
     try:

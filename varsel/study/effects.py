@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from varsel.data.binning import equally_filled
-from varsel.data.cohort import Cohort, as_factor, is_flag, observed
+from varsel.data.cohort import Cohort, flag_as_factor, observed
 from varsel.data.table import Column
 from varsel.model.arrays import Flags, Floats
 from varsel.model.formula import Formula, Rule, exact
@@ -18,9 +18,7 @@ _MOST = 30  # variables described; Engoren's rules use them all
 def describe_effects(formula: Formula, cohort: Cohort) -> list[Effect]:
     predicted = formula.predict(values_of(formula, cohort), len(cohort))
     variables = cohort.only(spec.name for spec in formula.inputs).variables[:_MOST]
-    return [
-        _effect(as_factor(each) if is_flag(each) else each, formula, cohort, predicted) for each in variables
-    ]
+    return [_effect(flag_as_factor(each), formula, cohort, predicted) for each in variables]
 
 
 def _effect(variable: Column, formula: Formula, cohort: Cohort, predicted: Floats) -> Effect:

@@ -7,10 +7,9 @@ import numpy as np
 from varsel.data.binning import bin_codes, readable_cuts
 from varsel.data.cohort import (
     Cohort,
-    as_factor,
     column_count,
     design_columns,
-    is_flag,
+    flag_as_factor,
     observed,
     without_unused_levels,
 )
@@ -45,9 +44,8 @@ class Job:
         """The same job on some patients, knowing nothing of the others: not even their levels or cuts."""
         cohort = self.cohort.take(patients)
         cohort = replace(cohort, variables=tuple(map(without_unused_levels, cohort.variables)))
-        effort = (
-            0.1 if len(self.cohort) < SMALL_COHORT else 0.25
-        )  # there are ten to fifty resamples to pay for
+        # There are ten to fifty resamples to pay for.
+        effort = 0.1 if len(self.cohort) < SMALL_COHORT else 0.25
         return replace(self, cohort=cohort, seed=(*self.seed, *key), effort=effort)
 
     def problem(self) -> Problem:
@@ -74,19 +72,19 @@ class Job:
         return np.array([column_count(variable) for variable in self.cohort.variables], np.int64)
 
     def design(self) -> Design:
-        columns = (column for variable in self.cohort.variables for column in design_columns(variable))
+        columns = design_columns(self.cohort.variables)
         return Design.build(columns, self.sizes, self.cohort.outcome, self.cohort.rows)
 
     def _clashes(self) -> Clashes:
         cap = self.method.max_correlation
-        columns = (column for variable in self.cohort.variables for column in design_columns(variable))
+        columns = design_columns(self.cohort.variables)
         return Clashes.build(
             self.forced, self.groups, cap, columns if cap < 1 else None, self.sizes, len(self.cohort)
         )
 
     def _scale(self, variable: Column) -> Scale:
-        if variable.levels or is_flag(variable):
-            scale = Scale(name=variable.name, levels=list(variable.levels or as_factor(variable).levels))
+        if levels := flag_as_factor(variable).levels:
+            scale = Scale(name=variable.name, levels=list(levels))
         else:
             scale = Scale(name=variable.name, cuts=self._cuts(variable))
         if scale.bins > MOST_BINS:

@@ -34,7 +34,7 @@ class Scheme(NamedTuple):
         """No more folds than can each be given both outcome classes."""
         default = 5 if cohort.rarer >= MANY_EVENTS else 10, 3 if len(cohort) < SMALL_COHORT else 1
         folds, repeats = asked if isinstance(asked, tuple) else default
-        groups = cohort.rows if cohort.groups is None else cohort.groups[cohort.rows]
+        groups = cohort.rows if (named := cohort.patient_groups) is None else named
         classes = [groups] if cohort.continuous else [groups[cohort.outcome == side] for side in (0, 1)]
         folds = max(min(folds, cohort.rarer, *(len(np.unique(each)) for each in classes)), 2)
         alike = asked == "default" and len(np.unique(groups)) <= folds  # every repeat would be the same
@@ -49,7 +49,7 @@ class Fold(NamedTuple):
 
 def plan_folds(cohort: Cohort, scheme: Scheme, seed: int, purpose: int = VALIDATION) -> list[Fold]:
     folds = []
-    groups = None if cohort.groups is None else cohort.groups[cohort.rows]
+    groups = cohort.patient_groups
     for repeat in range(scheme.repeats):
         dealt = deal_folds(
             cohort.outcome, groups, scheme.folds, np.random.default_rng([seed, purpose, repeat])
